@@ -1,0 +1,80 @@
+//! A cluster's record, and the bit streams it points to, as the shaders read them.
+//!
+//! A stream starts on a word and is packed from each word's lowest bit up.
+//!
+//! - Geometry: [`TRIANGLE_BITS`] for each triangle (three 7-bit indices, the first lowest); then, from the
+//!   next whole word, each vertex's X, Y and Z above [`Cluster::grid_min`].
+//! - Attributes: for each UV set that is present, [`UV_HEADER_WORDS`] words: the least U and V in steps (`i32`),
+//!   and `U bits | V bits << 5 | (exponent + 128) << 16`, a step being 2^exponent. Then for each vertex: the
+//!   octahedral normal's X and Y, U and V above the least for each set, and 32 bits of colour, red lowest.
+//!
+//! An octahedral coordinate `n` of `b` bits stands for `n / (2^(b-1) - 1) - 1`, so that the axes are exact; the
+//! hemisphere of negative Z is the folded one. No field but the colour is wider than 30 bits.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Tagged;
+
+/// Triangles in a cluster.
+pub const MAX_CLUSTER_TRIANGLES: usize = 128;
+/// Vertices in a cluster.
+pub const MAX_CLUSTER_VERTICES: usize = 128;
+/// Clusters in a page.
+pub const MAX_PAGE_CLUSTERS: usize = 256;
+/// Bytes in a streamed page. Every page is a multiple of 16 bytes, and ends in a word that no stream uses.
+pub const MAX_PAGE_BYTES: usize = 128 << 10;
+/// Bytes in a page that is always resident.
+pub const MAX_ROOT_PAGE_BYTES: usize = 32 << 10;
+/// Bits for a triangle.
+pub const TRIANGLE_BITS: u32 = 21;
+/// Words before the vertices of an attribute stream, for each UV set.
+pub const UV_HEADER_WORDS: u32 = 3;
+/// [`Cluster::source_group`] at full detail.
+pub const NO_GROUP: u32 = u32::MAX;
+/// In [`Cluster::format`]: the first UV set is present.
+pub const HAS_UV0: u32 = 1 << 16;
+/// In [`Cluster::format`]: the second UV set is present.
+pub const HAS_UV1: u32 = 1 << 17;
+/// In [`Cluster::format`]: colours are present.
+pub const HAS_COLOR: u32 = 1 << 18;
+
+/// The start of a page. Its [`Cluster`] records follow at once.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct PageHeader {
+    /// Records that follow.
+    pub cluster_count: u32,
+    /// Words from the page's start to the first geometry stream.
+    pub geometry_offset: u32,
+    /// Words from the page's start to the first attribute stream.
+    pub attribute_offset: u32,
+    /// Words in the page.
+    pub word_count: u32,
+}
+
+/// At most 128 triangles of one material. Lengths are in the mesh's local space.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct Cluster {
+    /// The source group's, bit for bit; at full detail, any sphere round the cluster.
+    pub lod_sphere: [f32; 4],
+    /// Box centre, with two halves, rounded up: the source group's error (low) and the longest edge (high).
+    pub center_errors: Tagged,
+    /// Box half extent, with the normal cone in four signed bytes over 127: an axis, then a cutoff. Every face
+    /// looks away from any direction of view `d` with `dot(d, axis) >= cutoff * |d|`. A cutoff of 127 means no cone.
+    pub extent_cone: Tagged,
+    /// The least position, in grid steps.
+    pub grid_min: [i32; 3],
+    /// `vertices | triangles << 8 | X bits << 16 | Y bits << 21 | Z bits << 26`.
+    pub counts: u32,
+    /// Words from this record's start to its geometry stream (low half) and its attribute stream (high half).
+    pub offsets: u32,
+    /// The group of this mesh that it was simplified from, or [`NO_GROUP`].
+    pub source_group: u32,
+    /// Indexes [`BakedMesh::materials`](super::BakedMesh::materials).
+    pub material: u32,
+    /// `(exponent + 128) | bits of a normal coordinate << 8`, a grid step being 2^exponent; and the `HAS_` flags.
+    pub format: u32,
+}
+
+const _: () = assert!(size_of::<Cluster>() == 80);

@@ -1,0 +1,109 @@
+//! A baked mesh's tables, and the asset that holds the meshes.
+
+use std::{ops::Range, sync::Arc};
+
+use glam::{DVec3, Vec3};
+
+use super::{NODE_WIDTH, Node};
+use crate::{
+    Result,
+    import::{Image, Instance, Material, Viewpoint},
+};
+
+/// No coordinate in a mesh's local space is larger, and its diagonal there is about 2^12.
+pub const LOCAL_RADIUS: f32 = 2048.0;
+
+/// A baked scene, in memory or backed by a `.grit` file.
+#[derive(Clone, Debug, Default)]
+pub struct Asset {
+    /// Indexed by [`Instance::mesh`].
+    pub meshes: Vec<Arc<BakedMesh>>,
+    /// Indexed by [`BakedMesh::materials`].
+    pub materials: Vec<Material>,
+    /// Indexed by the materials' textures.
+    pub images: Vec<StoredImage>,
+    /// Where the meshes stand.
+    pub instances: Vec<Instance>,
+    /// In the source file's order.
+    pub cameras: Vec<Viewpoint>,
+    /// Least and greatest corner of the instanced source vertices; of their boxes past 100 million of them.
+    pub bounds: [DVec3; 2],
+    /// What the importer left out or missed.
+    pub notices: Vec<String>,
+}
+
+/// An image that is read only when it is wanted.
+#[derive(Clone, Debug)]
+pub struct StoredImage(Image);
+
+impl StoredImage {
+    /// Fetches the encoded image.
+    pub fn read(&self) -> Result<Image> {
+        Ok(self.0.clone())
+    }
+}
+
+/// A mesh's cluster DAG. The source position of a local one is `origin + scale * local`.
+#[derive(Debug)]
+pub struct BakedMesh {
+    /// As the source file calls it.
+    pub name: String,
+    /// Where local zero lies: the middle of the mesh.
+    pub origin: DVec3,
+    /// Source units in a local one.
+    pub scale: f64,
+    /// Half extent of a local box round zero that holds every level.
+    pub extent: Vec3,
+    /// Triangles that the source had, degenerate ones included.
+    pub source_triangles: u64,
+    /// For each material that its clusters name, the asset's.
+    pub materials: Vec<u32>,
+    /// The root is first, and children follow their parents.
+    pub nodes: Vec<Node>,
+    /// For each node's leaves, their groups; 0 for its other children.
+    pub leaf_groups: Vec<[u32; NODE_WIDTH]>,
+    /// Nodes on the longest path from the root to a leaf.
+    pub depth: u32,
+    /// Coarse to fine: a group follows its parents.
+    pub groups: Vec<Group>,
+    /// In the groups' order.
+    pub pages: Vec<Page>,
+    /// How many of the first pages are always resident. They hold whole groups, every root among them.
+    pub root_pages: u32,
+    /// Fine to coarse.
+    pub levels: Vec<Level>,
+}
+
+/// Clusters that were simplified together, or the roots.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Group {
+    /// The pages that hold its parts.
+    pub pages: Range<u32>,
+    /// The groups that hold the clusters made from it. Only roots have none.
+    pub parents: Vec<u32>,
+}
+
+/// A page that is read only when it is wanted.
+#[derive(Debug)]
+pub struct Page {
+    /// Its size on the GPU.
+    pub bytes: u32,
+}
+
+/// What one level of a DAG holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Level {
+    /// In all its clusters.
+    pub triangles: u64,
+    /// In all its groups.
+    pub clusters: u64,
+    /// The greatest of its clusters' own errors, in source units.
+    pub error: f64,
+}
+
+impl BakedMesh {
+    /// The words of a page, as the GPU takes them. Every index and offset in them has been checked.
+    pub fn read_page(&self, _page: u32) -> Result<Vec<u32>> {
+        todo!()
+    }
+}

@@ -1,0 +1,36 @@
+//! The 4-wide hierarchy over group parts, as the shaders read it.
+
+use bytemuck::{Pod, Zeroable};
+
+/// Children of a [`Node`].
+pub const NODE_WIDTH: usize = 4;
+/// Nodes on the longest path from a mesh's root to a leaf.
+pub const MAX_HIERARCHY_DEPTH: usize = 14;
+/// The parent error of a root, as a half: the largest finite one. It is too large at any distance.
+pub const ROOT_PARENT_ERROR: u16 = 0x7bff;
+
+/// Four children, field by field. An unused child is all zeros, so its parent error never calls for a visit.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct Node {
+    /// Centre and radius. A leaf has its whole group's.
+    pub lod_spheres: [[f32; 4]; NODE_WIDTH],
+    /// Box centres, each with two halves: the least own error (low) and the greatest parent error (high).
+    pub centers_errors: [Tagged; NODE_WIDTH],
+    /// Box half extents, each with a child node, or for a leaf `page << 8 | first cluster`.
+    pub extents_children: [Tagged; NODE_WIDTH],
+    /// For a leaf, its group's `first page << 14 | page count << 9 | clusters in the part`; else 0.
+    pub parts: [u32; NODE_WIDTH],
+}
+
+/// A vector, and the word that fills its 16 bytes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct Tagged {
+    /// In the mesh's local space.
+    pub vector: [f32; 3],
+    /// As the field that holds it says.
+    pub tag: u32,
+}
+
+const _: () = assert!(size_of::<Node>() == 208);

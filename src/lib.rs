@@ -1,0 +1,9 @@
+//! Nanite-style virtualized geometry on raw Vulkan.
+
+pub mod asset;
+pub mod bake;
+mod error;
+pub mod import;
+
+pub use error::{Error, Result};
+pub use glam;
