@@ -1,0 +1,111 @@
+//! The statements of an MTL file.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::{Path, PathBuf},
+};
+
+use glam::{Vec2, Vec3};
+
+use crate::import::{
+    Parsed,
+    text::{Lines, Words},
+};
+
+/// One `newmtl`. Keywords are in lower case.
+#[derive(Default)]
+pub struct Definition {
+    pub name: String,
+    /// The file that it is in, from which its maps are found.
+    pub library: PathBuf,
+    /// A single number stands for all three.
+    pub values: HashMap<String, Vec3>,
+    pub maps: BTreeMap<Slot, Map>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Slot {
+    Diffuse,
+    Opacity,
+    Emissive,
+    Roughness,
+    Metallic,
+    Normal,
+    /// Heights by the specification, but normals as Blender and others write it.
+    Bump,
+}
+
+pub struct Map {
+    pub file: String,
+    pub scale: Vec2,
+    pub offset: Vec2,
+    pub clamp: bool,
+    pub bump_scale: f32,
+}
+
+pub fn read(path: &Path) -> Parsed<Vec<Definition>> {
+    let mut definitions: Vec<Definition> = Vec::new();
+    Lines::open(path)?.for_each_statement(|keyword, mut words| {
+        let keyword = String::from_utf8_lossy(keyword).to_ascii_lowercase();
+        if keyword == "newmtl" {
+            definitions.push(Definition { name: words.name().into(), library: path.into(), ..Definition::default() });
+        } else if let Some(definition) = definitions.last_mut() {
+            if let Some(slot) = slot(&keyword) {
+                definition.maps.extend(read_map(words).map(|map| (slot, map)));
+            } else if ["kd", "ke", "ns", "d", "tr", "pr", "pm"].contains(&keyword.as_str()) {
+                // Past a form such as `Kd xyz` or `d -halo` come the usual numbers; `spectral` names a file.
+                match { words }.next() {
+                    None | Some(b"spectral") => return Ok(()),
+                    Some(b"xyz" | b"-halo") => _ = words.next(),
+                    _ => {}
+                }
+                let first = words.number()?;
+                let value = [first, words.number_or(first)?, words.number_or(first)?];
+                definition.values.insert(keyword, value.map(|it| it as f32).into());
+            }
+        }
+        Ok(())
+    })?;
+    Ok(definitions)
+}
+
+fn slot(keyword: &str) -> Option<Slot> {
+    Some(match keyword {
+        "map_kd" => Slot::Diffuse,
+        "map_d" => Slot::Opacity,
+        "map_ke" => Slot::Emissive,
+        "map_pr" => Slot::Roughness,
+        "map_pm" => Slot::Metallic,
+        "norm" | "map_kn" => Slot::Normal,
+        "bump" | "map_bump" => Slot::Bump,
+        _ => return None,
+    })
+}
+
+/// Options come first, and the rest of the line is the file's name.
+fn read_map(mut words: Words) -> Option<Map> {
+    let mut map = Map { file: String::new(), scale: Vec2::ONE, offset: Vec2::ZERO, clamp: false, bump_scale: 1.0 };
+    loop {
+        let rest = words;
+        match words.next().unwrap_or_default() {
+            b"-s" => map.scale = numbers(&mut words, 1.0),
+            b"-o" => map.offset = numbers(&mut words, 0.0),
+            b"-bm" => map.bump_scale = numbers(&mut words, 1.0).x,
+            b"-clamp" => map.clamp = words.next() == Some(b"on"),
+            b"-t" | b"-mm" | b"-boost" | b"-texres" => _ = numbers(&mut words, 0.0),
+            b"-blendu" | b"-blendv" | b"-cc" | b"-imfchan" | b"-type" | b"-colorspace" => _ = words.next(),
+            _ => return Some(Map { file: rest.name().into(), ..map }).filter(|map| !map.file.is_empty()),
+        }
+    }
+}
+
+/// The first two of up to three numbers.
+fn numbers(words: &mut Words, default: f32) -> Vec2 {
+    let mut values = Vec3::splat(default);
+    for axis in 0..3 {
+        let mut ahead = *words;
+        let Ok(value) = ahead.number() else { break };
+        (values[axis], *words) = (value as f32, ahead);
+    }
+    values.truncate()
+}

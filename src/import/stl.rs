@@ -1,0 +1,133 @@
+//! STL, binary and ASCII. Facet normals are ignored: many exporters leave them zero or wrong.
+
+use std::{
+    hash::Hash,
+    io::{BufReader, Read},
+    path::{Path, PathBuf},
+};
+
+use foldhash::HashMap;
+use glam::{DVec3, Vec3};
+
+use super::{
+    Material, Mesh, Model, Parsed, files,
+    polygons::Faces,
+    refuse,
+    text::{Lines, Words, quote},
+    vertices::Positions,
+};
+
+/// 80 free bytes and the count of facets.
+const HEADER: usize = 84;
+/// A normal, three corners and two spare bytes.
+const FACET: usize = 50;
+
+pub fn read(path: &Path) -> Parsed<Model> {
+    let (file, len) = files::open(path)?;
+    let mut header = Vec::new();
+    (&file).take(HEADER as u64).read_to_end(&mut header)?;
+    let declared = header.get(80..).and_then(|count| Some(u32::from_le_bytes(count.try_into().ok()?)));
+    let held = len.saturating_sub(HEADER as u64) / FACET as u64;
+
+    // Binary files may start with `solid` too, so the length decides first.
+    let mesh = match declared.map(u64::from) {
+        Some(declared) if declared == held => read_binary(file, held)?,
+        _ if is_text(path)? => read_ascii(path)?,
+        // Exporters that stream their output never go back to fill in the count.
+        Some(0) => read_binary(file, held)?,
+        Some(declared) if declared < held => read_binary(file, declared)?,
+        Some(declared) => refuse!("the header declares {declared} triangles, but the file holds {held}"),
+        None => refuse!("the file is too short to be an STL"),
+    };
+    Model { materials: vec![Material::default()], ..Model::default() }.with_only_mesh(path, mesh)
+}
+
+pub fn named_files(path: &Path) -> Parsed<Vec<PathBuf>> {
+    files::open(path).map(|_| Vec::new())
+}
+
+/// A binary file's count has a control character in its top byte, up to 150 million triangles.
+fn is_text(path: &Path) -> Parsed<bool> {
+    let mut start = Vec::new();
+    Lines::open(path)?.reader.take(512).read_to_end(&mut start)?;
+    let has_keyword = start.windows(5).any(|it| it.eq_ignore_ascii_case(b"solid") || it.eq_ignore_ascii_case(b"facet"));
+    Ok(has_keyword && start.get(HEADER - 1).is_none_or(|&byte| byte >= b'\t'))
+}
+
+fn read_binary(file: impl Read, count: u64) -> Parsed<Mesh> {
+    let mut reader = BufReader::with_capacity(1 << 18, file);
+    let mut soup = Soup::default();
+    // A closed surface has half as many vertices as triangles.
+    soup.known.reserve(count as usize / 2);
+    for _ in 0..count {
+        let mut facet = [0; FACET];
+        reader.read_exact(&mut facet)?;
+        let words = facet.as_chunks().0;
+        let triangle = [3, 6, 9].map(|start| {
+            let bits = [0, 1, 2].map(|axis| u32::from_le_bytes(words[start + axis]));
+            soup.vertex(bits, Vec3::from(bits.map(f32::from_bits)).as_dvec3())
+        });
+        soup.faces.triangles.push(triangle);
+    }
+    Ok(soup.finish())
+}
+
+fn read_ascii(path: &Path) -> Parsed<Mesh> {
+    let mut lines = Lines::open(path)?;
+    let mut soup = Soup::default();
+    let mut corners = Vec::new();
+    let mut read_line = |mut words: Words| {
+        while let Some(word) = words.next() {
+            let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
+            if is("vertex") {
+                let position = words.vector()?;
+                corners.push(soup.vertex(position.to_array().map(f64::to_bits), position));
+            } else if is("endloop") || is("endfacet") {
+                if matches!(corners.len(), 1 | 2) {
+                    refuse!("a facet has fewer than three vertices");
+                }
+                soup.faces.push(&corners)?;
+                corners.clear();
+            } else if is("solid") || is("endsolid") || is("normal") {
+                // Skip the name or the numbers; some exporters write everything on one line.
+                let mut ahead = words;
+                words = if ahead.any(|word| word.eq_ignore_ascii_case(b"loop")) { ahead } else { Words(b"") };
+            } else if !corners.is_empty() {
+                refuse!("expected `vertex` or `endloop`, not {}", quote(word));
+            }
+        }
+        Parsed::Ok(())
+    };
+    while lines.advance()? {
+        read_line(Words(&lines.line)).map_err(|cause| lines.blame(cause))?;
+    }
+    if !corners.is_empty() {
+        refuse!("the file ends inside a facet");
+    }
+    Ok(soup.finish())
+}
+
+/// Indexes positions as they come, which takes a third of the memory of loose triangles.
+#[derive(Default)]
+struct Soup<Bits> {
+    known: HashMap<Bits, u32>,
+    positions: Positions,
+    faces: Faces,
+}
+
+impl<Bits: Eq + Hash> Soup<Bits> {
+    fn vertex(&mut self, bits: Bits, position: DVec3) -> u32 {
+        *self.known.entry(bits).or_insert_with(|| {
+            self.positions.push(position);
+            (self.positions.len() - 1) as u32
+        })
+    }
+
+    fn finish(self) -> Mesh {
+        let all = 0..self.positions.len() as u32;
+        let (origin, positions) = self.positions.finish(all);
+        let mut mesh = Mesh { origin, positions, ..Mesh::default() };
+        self.faces.add_to(&mut mesh, 0);
+        mesh
+    }
+}

@@ -1,0 +1,75 @@
+//! Makes what any reader produced keep the promises of [`read`](super::read).
+
+use glam::{Affine2, Vec2, Vec3, Vec4};
+
+use super::{Alpha, Material, Mesh, Parsed, refuse};
+
+/// Checks indices and positions, drops unused vertices, and clears attributes that are not numbers.
+pub fn mesh(mesh: &mut Mesh) -> Parsed<()> {
+    let count = mesh.positions.len();
+    if count > u32::MAX as usize {
+        refuse!("a mesh has {count} vertices; the limit is {}", u32::MAX);
+    }
+    let mut used = vec![false; count];
+    for &index in mesh.triangles.as_flattened() {
+        let Some(used) = used.get_mut(index as usize) else {
+            refuse!("vertex index {index} is out of range: there are {count} vertices");
+        };
+        *used = true;
+    }
+    if used.contains(&false) {
+        drop_unused(mesh, &used);
+    }
+    if let Some(position) = mesh.positions.iter().find(|position| !position.is_finite()) {
+        refuse!("the position {position} is not finite");
+    }
+    mesh.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+    if mesh.normals.iter().all(|&normal| normal == Vec3::ZERO) {
+        mesh.normals = Vec::new();
+    }
+    mesh.uvs.iter_mut().flatten().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
+    Ok(())
+}
+
+fn drop_unused(mesh: &mut Mesh, used: &[bool]) {
+    fn keep<T>(values: &mut Vec<T>, used: &[bool]) {
+        let mut used = used.iter();
+        values.retain(|_| used.next() == Some(&true));
+        values.shrink_to_fit();
+    }
+    keep(&mut mesh.positions, used);
+    keep(&mut mesh.normals, used);
+    keep(&mut mesh.colors, used);
+    mesh.uvs.iter_mut().for_each(|uvs| keep(uvs, used));
+
+    let used_before = |count: &mut u32, &used| Some(std::mem::replace(count, *count + u32::from(used)));
+    let renumbered: Vec<u32> = used.iter().scan(0, used_before).collect();
+    mesh.triangles.as_flattened_mut().iter_mut().for_each(|index| *index = renumbered[*index as usize]);
+}
+
+/// Brings each factor into its range.
+pub fn material(material: &mut Material) {
+    const LARGE: f32 = 65_504.0;
+    let within = |value: f32, min: f32, max: f32| if value.is_nan() { 0.0 } else { value.clamp(min, max) };
+    let fraction = |value| within(value, 0.0, 1.0);
+
+    material.base_color = Vec4::map(material.base_color, fraction);
+    material.metallic = fraction(material.metallic);
+    material.roughness = fraction(material.roughness);
+    material.occlusion_strength = fraction(material.occlusion_strength);
+    material.emissive = material.emissive.map(|value| within(value, 0.0, LARGE));
+    material.normal_scale = within(material.normal_scale, -LARGE, LARGE);
+    if let Alpha::Mask(cutoff) = &mut material.alpha {
+        *cutoff = within(*cutoff, 0.0, LARGE);
+    }
+    let textures = [
+        &mut material.base_color_texture,
+        &mut material.metallic_roughness_texture,
+        &mut material.normal_texture,
+        &mut material.occlusion_texture,
+        &mut material.emissive_texture,
+    ];
+    for texture in textures.into_iter().flatten().filter(|texture| !texture.transform.is_finite()) {
+        texture.transform = Affine2::IDENTITY;
+    }
+}

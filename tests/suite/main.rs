@@ -1,0 +1,3 @@
+//! The integration tests, in one binary to save link time.
+
+mod import;
