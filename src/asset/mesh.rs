@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use glam::{DVec3, Vec3};
 
-use super::{NODE_WIDTH, Node};
+use super::{NODE_WIDTH, Node, blob::Blob};
 use crate::{
     Result,
     import::{Image, Instance, Material, Viewpoint},
@@ -34,12 +34,25 @@ pub struct Asset {
 
 /// An image that is read only when it is wanted.
 #[derive(Clone, Debug)]
-pub struct StoredImage(Image);
+pub struct StoredImage {
+    pub(super) name: String,
+    pub(super) encoded: Blob,
+}
 
 impl StoredImage {
     /// Fetches the encoded image.
     pub fn read(&self) -> Result<Image> {
-        Ok(self.0.clone())
+        let encoded = match &self.encoded {
+            Blob::Memory(bytes) => bytes.clone(),
+            in_file => in_file.read()?.into(),
+        };
+        Ok(Image { name: self.name.clone(), encoded })
+    }
+}
+
+impl From<Image> for StoredImage {
+    fn from(image: Image) -> Self {
+        Self { name: image.name, encoded: Blob::Memory(image.encoded) }
     }
 }
 
@@ -88,6 +101,8 @@ pub struct Group {
 pub struct Page {
     /// Its size on the GPU.
     pub bytes: u32,
+    pub(super) clusters: u32,
+    pub(super) stored: Blob,
 }
 
 /// What one level of a DAG holds.
@@ -99,11 +114,4 @@ pub struct Level {
     pub clusters: u64,
     /// The greatest of its clusters' own errors, in source units.
     pub error: f64,
-}
-
-impl BakedMesh {
-    /// The words of a page, as the GPU takes them. Every index and offset in them has been checked.
-    pub fn read_page(&self, _page: u32) -> Result<Vec<u32>> {
-        todo!()
-    }
 }

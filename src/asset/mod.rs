@@ -1,9 +1,21 @@
 //! Baked geometry: nodes, clusters, pages, and the `.grit` file. No Vulkan.
 
+pub(crate) mod bits;
+mod blob;
 mod cluster;
+mod decode;
+pub(crate) mod fields;
 mod mesh;
 mod node;
+mod page;
+mod validate;
+
+#[cfg(target_endian = "big")]
+compile_error!("assets are little-endian, and are read in place");
 
 pub use cluster::*;
+pub use decode::DecodedCluster;
+pub(crate) use decode::encode_normal;
 pub use mesh::*;
 pub use node::*;
+pub(crate) use validate::check_scene;

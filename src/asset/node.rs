@@ -6,6 +6,8 @@ use bytemuck::{Pod, Zeroable};
 pub const NODE_WIDTH: usize = 4;
 /// Nodes on the longest path from a mesh's root to a leaf.
 pub const MAX_HIERARCHY_DEPTH: usize = 14;
+/// Pages in a mesh: as many as a leaf can name.
+pub const MAX_MESH_PAGES: usize = 1 << 18;
 /// The parent error of a root, as a half: the largest finite one. It is too large at any distance.
 pub const ROOT_PARENT_ERROR: u16 = 0x7bff;
 

@@ -1,0 +1,90 @@
+//! Decodes clusters on the CPU, to the values that the shaders see.
+
+use glam::{IVec2, IVec3, UVec2, UVec3, Vec2, Vec3};
+
+use super::{
+    BakedMesh, Cluster, HAS_COLOR,
+    fields::{EXPONENT_BIAS, Fields, channel},
+};
+use crate::Result;
+
+/// A cluster's geometry. An attribute is empty or has a value for each position.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DecodedCluster {
+    /// Its bounds, error and material.
+    pub record: Cluster,
+    /// Indices into `positions`.
+    pub triangles: Vec<[u8; 3]>,
+    /// In the mesh's local space.
+    pub positions: Vec<Vec3>,
+    /// Of unit length.
+    pub normals: Vec<Vec3>,
+    /// Both sets.
+    pub uvs: [Vec<Vec2>; 2],
+    /// As in [`Mesh::colors`](crate::import::Mesh::colors).
+    pub colors: Vec<[u8; 4]>,
+}
+
+impl BakedMesh {
+    /// Reads a page and decodes its clusters, in order.
+    pub fn decode_page(&self, page: u32) -> Result<Vec<DecodedCluster>> {
+        Ok(Fields::of_page(&self.read_page(page)?).map(|fields| decode(&fields)).collect())
+    }
+}
+
+fn decode(fields: &Fields) -> DecodedCluster {
+    let record = fields.record;
+    let vertices = || 0..record.vertex_count();
+    let step = |biased: u32| 2f32.powi((biased & 0xff) as i32 - EXPONENT_BIAS);
+
+    let position = |vertex| {
+        let above_least = UVec3::from(fields.values(channel::POSITION.start, vertex));
+        (IVec3::from(record.grid_min) + above_least.as_ivec3()).as_vec3() * step(record.format)
+    };
+    let normal_bits = fields.widths()[channel::NORMAL.start];
+    let normal = |vertex| decode_normal(fields.values(channel::NORMAL.start, vertex).into(), normal_bits);
+    let mut uvs = [Vec::new(), Vec::new()];
+    for set in record.uv_sets() {
+        let [u, v, format] = fields.uv_headers[set];
+        uvs[set].extend(vertices().map(|vertex| {
+            let above_least = UVec2::from(fields.values(channel::UV[set].start, vertex));
+            IVec2::new(u as i32, v as i32).wrapping_add(above_least.as_ivec2()).as_vec2() * step(format >> 16)
+        }));
+    }
+    let color = |vertex| fields.values(channel::COLOR.start, vertex).map(|value| value as u8);
+    DecodedCluster {
+        record,
+        triangles: fields.triangles.clone(),
+        positions: vertices().map(position).collect(),
+        normals: vertices().map(normal).collect(),
+        uvs,
+        colors: if record.format & HAS_COLOR == 0 { Vec::new() } else { vertices().map(color).collect() },
+    }
+}
+
+impl Fields {
+    fn values<const N: usize>(&self, first_channel: usize, vertex: usize) -> [u32; N] {
+        std::array::from_fn(|offset| self.channels[first_channel + offset][vertex])
+    }
+}
+
+/// The octahedral coordinates of a direction, which must not be zero.
+pub(crate) fn encode_normal(normal: Vec3, bits: u32) -> UVec2 {
+    let on_octahedron = normal / normal.abs().element_sum();
+    let flat = if normal.z < 0.0 { fold(on_octahedron.truncate()) } else { on_octahedron.truncate() };
+    ((flat + 1.0) * octahedral_zero(bits) + 0.5).as_uvec2()
+}
+
+fn decode_normal(coordinates: UVec2, bits: u32) -> Vec3 {
+    let flat = coordinates.as_vec2() / octahedral_zero(bits) - 1.0;
+    let z = 1.0 - flat.abs().element_sum();
+    if z < 0.0 { fold(flat) } else { flat }.extend(z).normalize()
+}
+
+fn octahedral_zero(bits: u32) -> f32 {
+    ((1u32 << (bits - 1)) - 1) as f32
+}
+
+fn fold(flat: Vec2) -> Vec2 {
+    (1.0 - Vec2::new(flat.y, flat.x).abs()) * flat.signum()
+}

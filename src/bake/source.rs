@@ -1,0 +1,124 @@
+//! Welds a source mesh and cuts it into the clusters of the finest level.
+
+use std::{
+    collections::BTreeMap,
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
+
+use glam::{Vec2, Vec3};
+use rayon::prelude::*;
+
+use super::{
+    Advance,
+    bounds::split_longest_side,
+    grid::Grid,
+    normals::NormalMaker,
+    patch::{Meshlet, Patch, Vertex, Welder},
+};
+use crate::{asset::MAX_CLUSTER_TRIANGLES, import::Mesh};
+
+/// Triangles that one thread clusters at a time. Groups span these patches, so their borders do not last.
+const PATCH_TRIANGLES: usize = 64 * MAX_CLUSTER_TRIANGLES;
+/// A UV beyond this has no fraction left, and is clamped.
+const MAX_UV: f32 = 1e9;
+
+/// Returns the model's materials that the mesh uses, and its clusters, which index that list.
+pub(super) fn cluster(mesh: Mesh, grid: &Grid, advance: Advance) -> (Vec<u32>, Vec<Meshlet>) {
+    let positions: Vec<Vec3> = mesh.positions.par_iter().map(|&position| grid.local(position)).collect();
+    let points = weld(&positions);
+    let lacks_normals = mesh.normals.is_empty() || mesh.normals.par_iter().any(|n| n.try_normalize().is_none());
+    let normal_maker = lacks_normals.then(|| NormalMaker::new(&mesh, &points, grid));
+    let source = Source { mesh: &mesh, positions: &positions, points: &points, normal_maker, advance };
+
+    let mut by_material: BTreeMap<u32, Vec<Placed>> = BTreeMap::new();
+    for surface in mesh.surfaces.iter().filter(|surface| !surface.triangles.is_empty()) {
+        let placed = surface.triangles.clone().into_par_iter().with_min_len(1024).map(|index| Placed {
+            center: mesh.triangles[index].iter().map(|&vertex| positions[vertex as usize]).sum(),
+            index: index as u32,
+        });
+        by_material.entry(surface.material).or_default().par_extend(placed);
+    }
+    let (materials, mut triangles): (Vec<u32>, Vec<_>) = by_material.into_iter().unzip();
+    let mut meshlets: Vec<_> = (triangles.par_iter_mut().enumerate())
+        .flat_map_iter(|(material, triangles)| source.cluster(triangles, material as u32))
+        .collect();
+    if meshlets.is_empty() {
+        // No triangle has three corners. One that draws nothing spares everything else the empty case.
+        meshlets.push(Meshlet { vertices: vec![source.vertex(0, 0, 0)], triangles: vec![[0; 3]] });
+    }
+    (materials, meshlets)
+}
+
+/// For each vertex, its point: the first vertex that has the same position.
+fn weld(positions: &[Vec3]) -> Vec<u32> {
+    let key = |(index, position): (usize, &Vec3)| {
+        position.to_array().iter().fold(0, |key, coordinate| (key | u128::from(coordinate.to_bits())) << 32)
+            | index as u128
+    };
+    let mut sorted: Vec<u128> = positions.par_iter().enumerate().map(key).collect();
+    sorted.par_sort_unstable();
+    let points: Vec<_> = positions.par_iter().map(|_| AtomicU32::new(0)).collect();
+    sorted.par_chunk_by(|a, b| a >> 32 == b >> 32).for_each(|same| {
+        same.iter().for_each(|&key| points[key as u32 as usize].store(same[0] as u32, Relaxed));
+    });
+    points.into_iter().map(AtomicU32::into_inner).collect()
+}
+
+/// A triangle, and three times its centre.
+struct Placed {
+    center: Vec3,
+    index: u32,
+}
+
+struct Source<'a> {
+    mesh: &'a Mesh,
+    positions: &'a [Vec3],
+    points: &'a [u32],
+    normal_maker: Option<NormalMaker<'a>>,
+    advance: Advance<'a>,
+}
+
+impl Source<'_> {
+    fn cluster(&self, triangles: &mut [Placed], material: u32) -> Vec<Meshlet> {
+        if triangles.len() > PATCH_TRIANGLES {
+            let half = (triangles.len() / 2).next_multiple_of(MAX_CLUSTER_TRIANGLES);
+            split_longest_side(triangles, half, |triangle| triangle.center);
+            let (low, high) = triangles.split_at_mut(half);
+            let (mut low, high) = rayon::join(|| self.cluster(low, material), || self.cluster(high, material));
+            low.extend(high);
+            return low;
+        }
+        // The source's order reads its arrays with the fewest cache misses.
+        triangles.sort_unstable_by_key(|triangle| triangle.index);
+        let mut welder = Welder::new(3 * triangles.len());
+        let welded = (triangles.iter().map(|triangle| triangle.index as usize))
+            .filter(|&triangle| {
+                let [a, b, c] = self.mesh.triangles[triangle].map(|vertex| self.points[vertex as usize]);
+                a != b && b != c && c != a
+            })
+            .map(|triangle| [0, 1, 2].map(|corner| welder.index(self.vertex(triangle, corner, material))))
+            .collect();
+        let meshlets = Patch { vertices: welder.vertices, triangles: welded }.split();
+        (self.advance)(triangles.len());
+        meshlets
+    }
+
+    fn vertex(&self, triangle: usize, corner: usize, material: u32) -> Vertex {
+        let mesh = self.mesh;
+        let index = mesh.triangles[triangle][corner] as usize;
+        let given = mesh.normals.get(index).and_then(|normal| normal.try_normalize());
+        let made = || self.normal_maker.as_ref().expect("a normal is missing").normal(triangle, corner);
+        let uv = |set: &Vec<Vec2>| match set.get(index) {
+            Some(uv) if !uv.is_nan() => uv.clamp(Vec2::splat(-MAX_UV), Vec2::splat(MAX_UV)),
+            _ => Vec2::ZERO,
+        };
+        Vertex {
+            position: self.positions[index],
+            point: self.points[index],
+            normal: given.unwrap_or_else(made),
+            uvs: mesh.uvs.each_ref().map(uv),
+            color: mesh.colors.get(index).copied().unwrap_or([255; 4]),
+            material,
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Meshes for the tests of the bake, the file and the cache.
+
+use std::f32::consts::{PI, TAU};
+
+use vkgrit::{
+    Result,
+    asset::Asset,
+    bake::{BakeSettings, bake},
+    glam::{DAffine3, Vec2, Vec3},
+    import::{Instance, Material, Mesh, Model, Surface},
+};
+
+/// A mesh of one material.
+pub fn mesh(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Mesh {
+    let surfaces = vec![Surface { triangles: 0..triangles.len(), material: 0 }];
+    Mesh { positions, triangles, surfaces, ..Mesh::default() }
+}
+
+/// One instance of the mesh, with as many materials as it names.
+pub fn model(mesh: Mesh) -> Model {
+    let materials = mesh.surfaces.iter().map(|surface| surface.material as usize + 1).max().unwrap_or(1);
+    Model {
+        meshes: vec![mesh],
+        materials: vec![Material::default(); materials],
+        instances: vec![Instance { mesh: 0, transform: DAffine3::IDENTITY, name: None }],
+        ..Model::default()
+    }
+}
+
+pub fn try_bake(model: Model) -> Result<Asset> {
+    bake(model, &BakeSettings::default(), &|_| {})
+}
+
+pub fn baked(mesh: Mesh) -> Asset {
+    try_bake(model(mesh)).unwrap()
+}
+
+/// A grid of quads over the unit square, which is also its first UV set.
+pub fn sheet(columns: u32, rows: u32, place: impl Fn(Vec2) -> Vec3) -> Mesh {
+    let uv = |index: u32| Vec2::new((index % (columns + 1)) as f32 / columns as f32, (index / (columns + 1)) as f32 / rows as f32);
+    let uvs: Vec<_> = (0..(columns + 1) * (rows + 1)).map(uv).collect();
+    let corners = (0..rows).flat_map(|row| (0..columns).map(move |column| row * (columns + 1) + column));
+    let triangles = corners.flat_map(|a| [[a, a + 1, a + columns + 2], [a, a + columns + 2, a + columns + 1]]);
+    let positions = uvs.iter().map(|&uv| place(uv)).collect();
+    Mesh { uvs: [uvs, Vec::new()], ..mesh(positions, triangles.collect()) }
+}
+
+/// A closed ball with a UV seam, whose radius differs from 1 by up to `bumps`.
+pub fn ball(rows: u32, bumps: f32) -> Mesh {
+    sheet(2 * rows, rows, |uv| {
+        let (around, ring) = (Vec2::from_angle(TAU * uv.x.fract()), (PI * uv.y.fract()).sin());
+        let direction = Vec3::new(ring * around.x, (PI * uv.y).cos(), ring * around.y);
+        direction * (1.0 + bumps * (7.0 * direction.x).sin() * (5.0 * direction.y + 9.0 * direction.z).sin())
+    })
+}
+
+/// An open sheet of hills.
+pub fn terrain(side: u32, seed: u64) -> Mesh {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let waves: Vec<_> = (1..12).map(|n| (Vec2::from_angle(TAU * random.f32()), 1.5f32.powi(n), TAU * random.f32())).collect();
+    sheet(side, side, |uv| {
+        let height = waves.iter().map(|&(along, rate, phase)| (uv.dot(along) * rate + phase).sin() * 0.1 / rate).sum();
+        Vec3::new(uv.y, height, uv.x)
+    })
+}
+
+/// Separate quads at random in the unit cube.
+pub fn leaves(count: u32, seed: u64) -> Mesh {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut vector = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
+    let quad = |_| {
+        let (corner, across, up) = (vector(), 0.04 * vector(), 0.04 * vector());
+        [corner, corner + across, corner + across + up, corner + up]
+    };
+    let triangles = (0..count).map(|quad| 4 * quad).flat_map(|a| [[a, a + 1, a + 2], [a, a + 2, a + 3]]);
+    mesh((0..count).flat_map(quad).collect(), triangles.collect())
+}
+
+pub fn without_uvs(mesh: Mesh) -> Mesh {
+    Mesh { uvs: Default::default(), ..mesh }
+}
+
+/// Gives each triangle its own three positions, as STL does.
+pub fn unindexed(source: &Mesh) -> Mesh {
+    let positions = source.triangles.as_flattened().iter().map(|&index| source.positions[index as usize]).collect();
+    mesh(positions, (0..source.triangles.len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect())
+}
+
+/// Splits the triangles evenly among `count` materials.
+pub fn with_materials(mesh: Mesh, count: usize) -> Mesh {
+    let start = |material: usize| material * mesh.triangles.len() / count;
+    let surface = |material| Surface { triangles: start(material)..start(material + 1), material: material as u32 };
+    Mesh { surfaces: (0..count).map(surface).collect(), ..mesh }
+}
