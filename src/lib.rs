@@ -4,6 +4,7 @@ pub mod asset;
 pub mod bake;
 mod error;
 pub mod import;
+pub mod scene;
 
 pub use error::{Error, Result};
 pub use glam;

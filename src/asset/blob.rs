@@ -8,6 +8,10 @@ use crate::{Error, Result};
 #[derive(Debug)]
 pub(super) struct Damage(pub &'static str);
 
+impl Damage {
+    pub const CUT_SHORT: Self = Self("it is cut short");
+}
+
 /// Fails with `otherwise` unless `condition` holds.
 pub(super) fn ensure(condition: bool, otherwise: &'static str) -> Result<(), Damage> {
     if condition { Ok(()) } else { Err(Damage(otherwise)) }
@@ -77,7 +81,7 @@ impl OpenFile {
             #[cfg(windows)]
             let read = std::os::windows::fs::FileExt::seek_read(&self.file, bytes, offset);
             match read {
-                Ok(0) => return Err(self.blame(Damage("it is cut short"))),
+                Ok(0) => return Err(self.blame(Damage::CUT_SHORT)),
                 Ok(count) => (bytes, offset) = (&mut bytes[count..], offset + count as u64),
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
                 Err(cause) => return Err(Error::file(&self.path, cause)),

@@ -79,7 +79,8 @@ impl Fields {
 
     pub fn pack(&self) -> PackedCluster {
         let widths = self.widths();
-        let words_for = |channels: Range<usize>| widths[channels].iter().sum::<u32>() as usize * self.record.vertex_count() / 32;
+        let words_for =
+            |channels: Range<usize>| widths[channels].iter().sum::<u32>() as usize * self.record.vertex_count() / 32;
         let write_vertices = |writer: &mut BitWriter, channels: Range<usize>| {
             let present: Vec<_> = channels.filter(|&channel| widths[channel] > 0).collect();
             for vertex in 0..self.record.vertex_count() {

@@ -5,9 +5,13 @@ mod blob;
 mod cluster;
 mod decode;
 pub(crate) mod fields;
+mod file;
 mod mesh;
 mod node;
+mod open;
 mod page;
+mod save;
+mod table;
 mod validate;
 
 #[cfg(target_endian = "big")]
@@ -16,6 +20,8 @@ compile_error!("assets are little-endian, and are read in place");
 pub use cluster::*;
 pub use decode::DecodedCluster;
 pub(crate) use decode::encode_normal;
+pub use file::FORMAT_VERSION;
 pub use mesh::*;
 pub use node::*;
+pub(crate) use save::UNFINISHED_PREFIX;
 pub(crate) use validate::check_scene;

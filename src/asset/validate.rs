@@ -2,11 +2,13 @@
 
 use std::f64::consts::PI;
 
+use bytemuck::Zeroable;
 use glam::{I64Vec3, IVec3};
 
 use super::{
-    BakedMesh, HAS_COLOR, HAS_UV0, HAS_UV1, LOCAL_RADIUS, MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES, NO_GROUP,
-    ROOT_PARENT_ERROR, Tagged,
+    Asset, BakedMesh, Cluster, Group, HAS_COLOR, HAS_UV0, HAS_UV1, LOCAL_RADIUS, MAX_CLUSTER_TRIANGLES,
+    MAX_CLUSTER_VERTICES, MAX_HIERARCHY_DEPTH, MAX_MESH_PAGES, MAX_PAGE_BYTES, MAX_PAGE_CLUSTERS, MAX_ROOT_PAGE_BYTES,
+    NO_GROUP, NODE_WIDTH, Node, ROOT_PARENT_ERROR, Tagged,
     blob::{Damage, ensure},
     fields::{EXPONENT_BIAS, Fields, channel},
 };
@@ -15,6 +17,122 @@ use crate::import::{Alpha, Instance, Lens, Material, Texture, Viewpoint};
 
 /// No centre, radius or extent in local space is larger, so that its square is far from overflowing.
 const MAX_LENGTH: f32 = LOCAL_RADIUS * 1024.0;
+
+/// Checks all but the contents of the pages.
+pub(super) fn asset(asset: &Asset) -> Result<(), Damage> {
+    let Asset { meshes, images, materials, instances, cameras, bounds: [min, max], .. } = asset;
+    check_scene(meshes.len(), images.len(), materials, instances, cameras).map_err(Damage)?;
+    ensure(min.is_finite() && max.is_finite() && min.cmple(*max).all(), "the scene's bounds are no box")?;
+    meshes.iter().try_for_each(|each| mesh(each, materials.len()))
+}
+
+fn mesh(mesh: &BakedMesh, materials: usize) -> Result<(), Damage> {
+    ensure(
+        mesh.origin.is_finite()
+            && mesh.scale.is_normal()
+            && mesh.scale > 0.0
+            && mesh.extent.to_array().iter().all(|side| (0.0..=LOCAL_RADIUS).contains(side)),
+        "a mesh has an impossible place or size",
+    )?;
+    let counts = mesh.levels.iter().flat_map(|level| [level.triangles, level.clusters]).chain([mesh.source_triangles]);
+    ensure(
+        !mesh.levels.is_empty()
+            && mesh.levels.iter().all(|level| level.error >= 0.0 && level.error.is_finite() && level.clusters > 0)
+            && counts.max() <= Some(u32::MAX.into()),
+        "a mesh has impossible statistics",
+    )?;
+    ensure(mesh.materials.iter().all(|&index| (index as usize) < materials), "a mesh names a missing material")?;
+    pages(mesh)?;
+    groups(mesh)?;
+    leaves(mesh)
+}
+
+fn pages(mesh: &BakedMesh) -> Result<(), Damage> {
+    let root_pages = mesh.root_pages as usize;
+    ensure(
+        mesh.pages.len() <= MAX_MESH_PAGES && (1..=mesh.pages.len()).contains(&root_pages),
+        "a mesh has an impossible number of pages",
+    )?;
+    mesh.pages.iter().enumerate().try_for_each(|(index, page)| {
+        let most_bytes = if index < root_pages { MAX_ROOT_PAGE_BYTES } else { MAX_PAGE_BYTES };
+        let (clusters, bytes) = (page.clusters as usize, page.bytes as usize);
+        ensure(
+            (1..=MAX_PAGE_CLUSTERS).contains(&clusters)
+                && (clusters * size_of::<Cluster>()..=most_bytes).contains(&bytes)
+                && bytes.is_multiple_of(16),
+            "a page has the wrong size",
+        )
+    })
+}
+
+fn groups(mesh: &BakedMesh) -> Result<(), Damage> {
+    let mut end = 0;
+    for (Group { pages, parents }, index) in mesh.groups.iter().zip(0..) {
+        // A group starts on the page where the last one ended, or on the next.
+        let follows = pages.start <= end && pages.start + 1 >= end;
+        ensure(follows && (1..32).contains(&pages.len()), "a group's pages are out of order")?;
+        end = pages.end;
+        ensure(parents.iter().all(|&parent| parent < index), "a group comes before its parent")?;
+        ensure(
+            pages.end <= mesh.root_pages || (pages.start >= mesh.root_pages && !parents.is_empty()),
+            "the root pages do not hold whole groups and every root",
+        )?;
+    }
+    ensure(end as usize == mesh.pages.len(), "the groups do not cover the pages")
+}
+
+/// Checks that the nodes form one tree, in which children follow their parents, and returns its depth.
+pub(super) fn tree_depth(nodes: &[Node]) -> Result<u32, Damage> {
+    let mut depths = vec![0; nodes.len()];
+    *depths.first_mut().ok_or(Damage("a mesh has no nodes"))? = 1;
+    for (index, node) in nodes.iter().enumerate() {
+        let depth = depths[index];
+        ensure((1..=MAX_HIERARCHY_DEPTH).contains(&depth), "a node is out of reach or too deep")?;
+        for slot in (0..NODE_WIDTH).filter(|&slot| is_used(node, slot) && node.parts[slot] == 0) {
+            let child = depths.get_mut(node.extents_children[slot].tag as usize).filter(|depth| **depth == 0);
+            *child.ok_or(Damage("the nodes do not form a tree"))? = depth + 1;
+        }
+    }
+    Ok(depths.into_iter().fold(0, usize::max) as u32)
+}
+
+fn is_used(node: &Node, slot: usize) -> bool {
+    node.centers_errors[slot].tag >> 16 != 0
+}
+
+/// Each cluster is in exactly one leaf, which agrees with its group.
+fn leaves(mesh: &BakedMesh) -> Result<(), Damage> {
+    ensure(mesh.leaf_groups.len() == mesh.nodes.len(), "a node has no list of groups")?;
+    let mut parts = Vec::new();
+    let children =
+        mesh.nodes.iter().zip(&mesh.leaf_groups).flat_map(|node| (0..NODE_WIDTH).map(move |slot| (node, slot)));
+    for ((node, groups), slot) in children {
+        let (center, extent, part) = (node.centers_errors[slot], node.extents_children[slot], node.parts[slot]);
+        bounds(node.lod_spheres[slot], center, extent)?;
+        ensure(
+            (is_used(node, slot) || (part == 0 && extent == Tagged::zeroed())) && (part != 0 || groups[slot] == 0),
+            "a node has a stray child",
+        )?;
+        if part != 0 {
+            let group = mesh.groups.get(groups[slot] as usize).ok_or(Damage("a leaf names a missing group"))?;
+            let (page, first, count) = (extent.tag >> 8, extent.tag & 0xff, part & 0x1ff);
+            ensure(
+                group.pages == (part >> 14..(part >> 14) + (part >> 9 & 31))
+                    && group.pages.contains(&page)
+                    && group.parents.is_empty() == (center.tag >> 16 == u32::from(ROOT_PARENT_ERROR))
+                    && count > 0,
+                "a leaf disagrees with its group",
+            )?;
+            parts.push((page as usize, first, count));
+        }
+    }
+    parts.sort_unstable();
+    let mut covered = vec![0; mesh.pages.len()];
+    let adjoin =
+        parts.into_iter().all(|(page, first, count)| std::mem::replace(&mut covered[page], first + count) == first);
+    let complete = covered.into_iter().eq(mesh.pages.iter().map(|page| page.clusters));
+    ensure(adjoin && complete, "the leaves do not cover the pages' clusters")
+}
 
 /// Checks a cluster's record and UV headers.
 pub(super) fn cluster(fields: &Fields, mesh: &BakedMesh) -> Result<(), Damage> {
@@ -98,8 +216,7 @@ fn material(material: &Material, images: usize) -> Result<(), Damage> {
     ensure(finite, "a material has a factor that is not finite")
 }
 
-/// A material's textures, in the file's order.
-pub(super) fn textures(material: &Material) -> [Option<Texture>; 5] {
+fn textures(material: &Material) -> [Option<Texture>; 5] {
     [
         material.base_color_texture,
         material.metallic_roughness_texture,

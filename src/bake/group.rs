@@ -28,7 +28,8 @@ pub(super) fn partition(boxes: &[Aabb], mut neighbours: Vec<Vec<(u32, u32)>>) ->
         return vec![0; boxes.len()];
     }
     link_near(boxes, &mut neighbours);
-    let mut groups: Vec<_> = boxes.iter().zip(neighbours).map(|(&aabb, links)| Growing { size: 1, aabb, links }).collect();
+    let mut groups: Vec<_> =
+        boxes.iter().zip(neighbours).map(|(&aabb, links)| Growing { size: 1, aabb, links }).collect();
     let mut leaders: Vec<u32> = (0..groups.len() as u32).collect();
     let mut queue: BinaryHeap<_> = leaders.iter().map(|&group| Reverse((1, group))).collect();
     while let Some(Reverse((size, index))) = queue.pop() {

@@ -1,3 +1,4 @@
 //! The integration tests, in one binary to save link time.
 
+mod bake;
 mod import;

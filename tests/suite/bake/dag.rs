@@ -65,7 +65,8 @@ impl<'a> Dag<'a> {
         for slot in (0..NODE_WIDTH).filter(|&slot| lod(&node, slot).error > 0.0) {
             let (own, child, part) = (lod(&node, slot), node.extents_children[slot].tag as usize, node.parts[slot]);
             let below: Vec<_> = if part == 0 {
-                let inner = (0..NODE_WIDTH).map(|slot| lod(&self.mesh.nodes[child], slot)).filter(|lod| lod.error > 0.0);
+                let inner =
+                    (0..NODE_WIDTH).map(|slot| lod(&self.mesh.nodes[child], slot)).filter(|lod| lod.error > 0.0);
                 assert!(child > index && inner.clone().count() > 1);
                 inner.for_each(|inner| assert!(own.encloses(inner) && own.error >= inner.error));
                 let (below, child_height) = self.walk(child, pages);
@@ -84,7 +85,9 @@ impl<'a> Dag<'a> {
             };
             let least_error = below.iter().map(|cluster| cluster.record.center_errors.tag as u16).min();
             assert_eq!(least_error, Some(node.centers_errors[slot].tag as u16));
-            below.iter().for_each(|cluster| assert_inside(cluster, node.centers_errors[slot], node.extents_children[slot]));
+            below
+                .iter()
+                .for_each(|cluster| assert_inside(cluster, node.centers_errors[slot], node.extents_children[slot]));
             all.extend(below);
         }
         (all, height)
@@ -94,7 +97,9 @@ impl<'a> Dag<'a> {
         for (page, index) in self.mesh.pages.iter().zip(0..) {
             let words = self.mesh.read_page(index).unwrap();
             let limit = if index < self.mesh.root_pages { MAX_ROOT_PAGE_BYTES } else { MAX_PAGE_BYTES };
-            assert!(4 * words.len() == page.bytes as usize && 4 * words.len() <= limit && words.len().is_multiple_of(4));
+            assert!(
+                4 * words.len() == page.bytes as usize && 4 * words.len() <= limit && words.len().is_multiple_of(4)
+            );
             assert_eq!((words[3], words[words.len() - 1]), (words.len() as u32, 0));
         }
         for group in &self.mesh.groups {
@@ -181,7 +186,8 @@ fn check_cluster(cluster: &DecodedCluster) {
 }
 
 pub fn triangles(cut: &[&DecodedCluster]) -> Vec<[Vec3; 3]> {
-    let corners = |cluster: &DecodedCluster, triangle: &[u8; 3]| triangle.map(|index| cluster.positions[index as usize]);
+    let corners =
+        |cluster: &DecodedCluster, triangle: &[u8; 3]| triangle.map(|index| cluster.positions[index as usize]);
     cut.iter().flat_map(|cluster| cluster.triangles.iter().map(|triangle| corners(cluster, triangle))).collect()
 }
 

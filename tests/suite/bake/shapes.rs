@@ -37,7 +37,9 @@ pub fn baked(mesh: Mesh) -> Asset {
 
 /// A grid of quads over the unit square, which is also its first UV set.
 pub fn sheet(columns: u32, rows: u32, place: impl Fn(Vec2) -> Vec3) -> Mesh {
-    let uv = |index: u32| Vec2::new((index % (columns + 1)) as f32 / columns as f32, (index / (columns + 1)) as f32 / rows as f32);
+    let uv = |index: u32| {
+        Vec2::new((index % (columns + 1)) as f32 / columns as f32, (index / (columns + 1)) as f32 / rows as f32)
+    };
     let uvs: Vec<_> = (0..(columns + 1) * (rows + 1)).map(uv).collect();
     let corners = (0..rows).flat_map(|row| (0..columns).map(move |column| row * (columns + 1) + column));
     let triangles = corners.flat_map(|a| [[a, a + 1, a + columns + 2], [a, a + columns + 2, a + columns + 1]]);
@@ -57,7 +59,8 @@ pub fn ball(rows: u32, bumps: f32) -> Mesh {
 /// An open sheet of hills.
 pub fn terrain(side: u32, seed: u64) -> Mesh {
     let mut random = fastrand::Rng::with_seed(seed);
-    let waves: Vec<_> = (1..12).map(|n| (Vec2::from_angle(TAU * random.f32()), 1.5f32.powi(n), TAU * random.f32())).collect();
+    let waves: Vec<_> =
+        (1..12).map(|n| (Vec2::from_angle(TAU * random.f32()), 1.5f32.powi(n), TAU * random.f32())).collect();
     sheet(side, side, |uv| {
         let height = waves.iter().map(|&(along, rate, phase)| (uv.dot(along) * rate + phase).sin() * 0.1 / rate).sum();
         Vec3::new(uv.y, height, uv.x)
@@ -83,7 +86,10 @@ pub fn without_uvs(mesh: Mesh) -> Mesh {
 /// Gives each triangle its own three positions, as STL does.
 pub fn unindexed(source: &Mesh) -> Mesh {
     let positions = source.triangles.as_flattened().iter().map(|&index| source.positions[index as usize]).collect();
-    mesh(positions, (0..source.triangles.len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect())
+    mesh(
+        positions,
+        (0..source.triangles.len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect(),
+    )
 }
 
 /// Splits the triangles evenly among `count` materials.

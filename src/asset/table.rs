@@ -1,0 +1,195 @@
+//! The layout of a `.grit` file's table. Each type is described once, for reading and for writing.
+
+use std::ops::Range;
+
+use glam::{Affine2, DQuat, DVec3, Vec3, Vec4};
+
+use super::{
+    Group, Level, NODE_WIDTH, Node,
+    blob::{Damage, Extent, ensure},
+    page::take,
+};
+use crate::import::{Alpha, Filter, Lens, Material, Sampler, Texture, Viewpoint, Wrap};
+
+/// All of an asset but its pages, images and instances.
+pub(super) struct Table {
+    pub bounds: [DVec3; 2],
+    pub meshes: Vec<MeshEntry>,
+    pub materials: Vec<Material>,
+    pub images: Vec<ImageEntry>,
+    pub instance_blocks: Vec<Extent>,
+    pub instance_names: Vec<String>,
+    pub cameras: Vec<Viewpoint>,
+    pub notices: Vec<String>,
+}
+
+/// A [`BakedMesh`](super::BakedMesh), less what follows from the rest.
+pub(super) struct MeshEntry {
+    pub name: String,
+    pub origin: DVec3,
+    pub scale: f64,
+    pub extent: Vec3,
+    pub source_triangles: u64,
+    pub materials: Vec<u32>,
+    pub nodes: Vec<Node>,
+    pub leaf_groups: Vec<[u32; NODE_WIDTH]>,
+    pub groups: Vec<Group>,
+    pub pages: Vec<PageEntry>,
+    pub root_pages: u32,
+    pub levels: Vec<Level>,
+}
+
+pub(super) struct PageEntry {
+    pub stored: Extent,
+    pub bytes: u32,
+    pub clusters: u32,
+}
+
+pub(super) struct ImageEntry {
+    pub name: String,
+    pub encoded: Extent,
+}
+
+/// Has a form in the file.
+pub(super) trait Stored: Sized {
+    fn write(&self, out: &mut Vec<u8>);
+    fn read(bytes: &mut &[u8]) -> Result<Self, Damage>;
+}
+
+/// The value's own bytes.
+macro_rules! store_plain {
+    ($($type:ty),*) => {$(
+        impl Stored for $type {
+            fn write(&self, out: &mut Vec<u8>) {
+                out.extend_from_slice(bytemuck::bytes_of(self));
+            }
+
+            fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
+                take(bytes, size_of::<Self>()).map(bytemuck::pod_read_unaligned)
+            }
+        }
+    )*};
+}
+
+/// The fields, in the order given.
+macro_rules! store_struct {
+    ($($type:ty { $($field:ident),* $(,)? })*) => {$(
+        impl Stored for $type {
+            fn write(&self, out: &mut Vec<u8>) {
+                $(self.$field.write(out);)*
+            }
+
+            fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
+                Ok(Self { $($field: Stored::read(bytes)?),* })
+            }
+        }
+    )*};
+}
+
+/// A byte that names the variant, then its fields.
+macro_rules! store_enum {
+    ($($type:ty { $($tag:literal => $variant:ident { $($field:tt: $name:ident),* }),* $(,)? })*) => {$(
+        impl Stored for $type {
+            fn write(&self, out: &mut Vec<u8>) {
+                match self {$(
+                    Self::$variant { $($field: $name),* } => {
+                        out.push($tag);
+                        $($name.write(out);)*
+                    }
+                )*}
+            }
+
+            fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
+                match u8::read(bytes)? {
+                    $($tag => Ok(Self::$variant { $($field: Stored::read(bytes)?),* }),)*
+                    _ => Err(Damage("its table has an unknown variant")),
+                }
+            }
+        }
+    )*};
+}
+
+store_plain!(u8, u32, u64, f32, f64, [f32; 6], [u32; NODE_WIDTH], Vec3, Vec4, DVec3, DQuat, Node);
+
+store_struct! {
+    Table { bounds, meshes, materials, images, instance_blocks, instance_names, cameras, notices }
+    MeshEntry {
+        name, origin, scale, extent, source_triangles, materials, nodes, leaf_groups, groups, pages, root_pages, levels,
+    }
+    Group { pages, parents }
+    Range<u32> { start, end }
+    PageEntry { stored, bytes, clusters }
+    Level { triangles, clusters, error }
+    ImageEntry { name, encoded }
+    Extent { offset, length, checksum }
+    Material {
+        name, base_color, metallic, roughness, emissive, normal_scale, occlusion_strength, alpha, double_sided, unlit,
+        base_color_texture, metallic_roughness_texture, normal_texture, occlusion_texture, emissive_texture,
+    }
+    Texture { image, uv_set, transform, sampler }
+    Sampler { wrap, magnify, minify }
+    Viewpoint { eye, rotation, lens }
+}
+
+store_enum! {
+    Alpha { 0 => Opaque {}, 1 => Mask { 0: cutoff }, 2 => Blend {} }
+    Wrap { 0 => Repeat {}, 1 => Mirror {}, 2 => Clamp {} }
+    Filter { 0 => Linear {}, 1 => Nearest {} }
+    Lens { 0 => Perspective { vertical_fov: angle, near: distance }, 1 => Orthographic { height: size } }
+    Option<Texture> { 0 => None {}, 1 => Some { 0: texture } }
+}
+
+impl Stored for bool {
+    fn write(&self, out: &mut Vec<u8>) {
+        out.push(u8::from(*self));
+    }
+
+    fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
+        Ok(u8::read(bytes)? != 0)
+    }
+}
+
+impl Stored for Affine2 {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.to_cols_array().write(out);
+    }
+
+    fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
+        Ok(Self::from_cols_array(&Stored::read(bytes)?))
+    }
+}
+
+impl<T: Stored> Stored for [T; 2] {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.iter().for_each(|item| item.write(out));
+    }
+
+    fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
+        Ok([T::read(bytes)?, T::read(bytes)?])
+    }
+}
+
+impl<T: Stored> Stored for Vec<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        (self.len() as u32).write(out);
+        self.iter().for_each(|item| item.write(out));
+    }
+
+    /// The list grows as items arrive, so a false count reserves nothing.
+    fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
+        let count = u32::read(bytes)?;
+        ensure(count as usize <= bytes.len(), "it declares more than it holds")?;
+        (0..count).map(|_| T::read(bytes)).collect()
+    }
+}
+
+impl Stored for String {
+    fn write(&self, out: &mut Vec<u8>) {
+        (self.len() as u32).write(out);
+        out.extend_from_slice(self.as_bytes());
+    }
+
+    fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
+        Self::from_utf8(Vec::read(bytes)?).map_err(|_| Damage("a name is not UTF-8"))
+    }
+}

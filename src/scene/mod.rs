@@ -1,0 +1,3 @@
+//! Instances, cameras, and opening a file through the bake cache. No Vulkan.
+
+pub mod cache;
