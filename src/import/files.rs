@@ -9,12 +9,22 @@ use super::{Parsed, refuse};
 
 /// Returns the file and its length.
 pub fn open(path: &Path) -> Parsed<(File, u64)> {
-    // Ask before opening: that alone blocks on a pipe, and wakes a device.
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        refuse!("not a regular file");
+    let len = check(&fs::metadata(path)?)?;
+    Ok((File::open(path)?, len))
+}
+
+/// Whether something is there that [`open`] will not touch.
+pub fn is_refused(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| check(&metadata).is_err())
+}
+
+/// Opening alone blocks on a pipe and wakes a device. A kernel's endless files pass for regular, but have no length.
+fn check(metadata: &fs::Metadata) -> Parsed<u64> {
+    match metadata.len() {
+        _ if !metadata.is_file() => refuse!("not a regular file"),
+        0 => refuse!("the file is empty"),
+        len => Ok(len),
     }
-    Ok((File::open(path)?, metadata.len()))
 }
 
 /// The file that `model` means by `name`, or where it should have been.

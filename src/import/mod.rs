@@ -44,6 +44,7 @@ pub fn read(path: &Path) -> Result<Model> {
         return Err(Error::file(path, "there are no triangles; points and lines are not drawn"));
     }
     model.materials.iter_mut().for_each(tidy::material);
+    tidy::images(&mut model);
     let mut seen = HashSet::new();
     model.notices = model.notices.iter().map(|notice| one_line(notice)).filter(|it| seen.insert(it.clone())).collect();
     Ok(model)
@@ -56,7 +57,7 @@ pub fn inputs(path: &Path) -> Result<Vec<PathBuf>> {
     let named = (Format::of(path)?.named_files)(path).map_err(|cause| blame(path, &cause))?;
     let mut seen = HashSet::new();
     let all = std::iter::once(path.to_owned()).chain(named);
-    Ok(all.filter(|file| (file.is_file() || !file.exists()) && seen.insert(file.clone())).collect())
+    Ok(all.filter(|file| !files::is_refused(file) && seen.insert(file.clone())).collect())
 }
 
 /// Whether [`read`] knows the format that `path`'s extension names.

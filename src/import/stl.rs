@@ -29,29 +29,33 @@ pub fn read(path: &Path) -> Parsed<Model> {
     let declared = header.get(80..).and_then(|count| Some(u32::from_le_bytes(count.try_into().ok()?)));
     let held = len.saturating_sub(HEADER as u64) / FACET as u64;
 
+    let mut model = Model { materials: vec![Material::default()], ..Model::default() };
     // Binary files may start with `solid` too, so the length decides first.
     let mesh = match declared.map(u64::from) {
         Some(declared) if declared == held => read_binary(file, held)?,
-        _ if is_text(path)? => read_ascii(path)?,
+        _ if is_text(path)? => read_ascii(path, &mut model.notices)?,
         // Exporters that stream their output never go back to fill in the count.
         Some(0) => read_binary(file, held)?,
-        Some(declared) if declared < held => read_binary(file, declared)?,
+        Some(declared) if declared < held => {
+            model.notices.push(format!("the bytes after the {declared} declared triangles are left out"));
+            read_binary(file, declared)?
+        }
         Some(declared) => refuse!("the header declares {declared} triangles, but the file holds {held}"),
         None => refuse!("the file is too short to be an STL"),
     };
-    Model { materials: vec![Material::default()], ..Model::default() }.with_only_mesh(path, mesh)
+    model.with_only_mesh(path, mesh)
 }
 
 pub fn named_files(path: &Path) -> Parsed<Vec<PathBuf>> {
     files::open(path).map(|_| Vec::new())
 }
 
-/// A binary file's count has a control character in its top byte, up to 150 million triangles.
+/// A binary file's count, normals and spare bytes are full of zeros.
 fn is_text(path: &Path) -> Parsed<bool> {
     let mut start = Vec::new();
     Lines::open(path)?.reader.take(512).read_to_end(&mut start)?;
     let has_keyword = start.windows(5).any(|it| it.eq_ignore_ascii_case(b"solid") || it.eq_ignore_ascii_case(b"facet"));
-    Ok(has_keyword && start.get(HEADER - 1).is_none_or(|&byte| byte >= b'\t'))
+    Ok(has_keyword && !start.contains(&0))
 }
 
 fn read_binary(file: impl Read, count: u64) -> Parsed<Mesh> {
@@ -72,13 +76,16 @@ fn read_binary(file: impl Read, count: u64) -> Parsed<Mesh> {
     Ok(soup.finish())
 }
 
-fn read_ascii(path: &Path) -> Parsed<Mesh> {
+fn read_ascii(path: &Path, notices: &mut Vec<String>) -> Parsed<Mesh> {
     let mut lines = Lines::open(path)?;
     let mut soup = Soup::default();
     let mut corners = Vec::new();
+    let (mut in_facet, mut in_solid) = (false, false);
     let mut read_line = |mut words: Words| {
         while let Some(word) = words.next() {
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
+            in_facet = (in_facet || is("facet")) && !is("endfacet");
+            in_solid = (in_solid || is("vertex")) && !is("endsolid");
             if is("vertex") {
                 let position = words.vector()?;
                 corners.push(soup.vertex(position.to_array().map(f64::to_bits), position));
@@ -101,8 +108,11 @@ fn read_ascii(path: &Path) -> Parsed<Mesh> {
     while lines.advance()? {
         read_line(Words(&lines.line)).map_err(|cause| lines.blame(cause))?;
     }
-    if !corners.is_empty() {
+    if in_facet || !corners.is_empty() {
         refuse!("the file ends inside a facet");
+    }
+    if in_solid {
+        notices.push("there is no `endsolid`: the file may be cut short".into());
     }
     Ok(soup.finish())
 }

@@ -119,9 +119,9 @@ impl<'a> Words<'a> {
         Ok(DVec3::new(self.number()?, self.number()?, self.number()?))
     }
 
-    /// All that is left, as a name that may hold spaces and be quoted.
+    /// All that is left, as a name that may hold spaces and be quoted. The `#` of `Map #1` starts no comment.
     pub fn name(self) -> Cow<'a, str> {
-        let name = self.0.trim_ascii();
+        let name = self.0[..memchr::memmem::find(self.0, b" # ").unwrap_or(self.0.len())].trim_ascii();
         String::from_utf8_lossy(name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")).unwrap_or(name))
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::{Alpha, Material, Mesh, Parsed, refuse};
+use super::{Alpha, Material, Mesh, Model, Parsed, Texture, refuse};
 
 /// Checks indices and positions, drops unused vertices, and clears attributes that are not numbers.
 pub fn mesh(mesh: &mut Mesh) -> Parsed<()> {
@@ -62,14 +62,30 @@ pub fn material(material: &mut Material) {
     if let Alpha::Mask(cutoff) = &mut material.alpha {
         *cutoff = within(*cutoff, 0.0, LARGE);
     }
-    let textures = [
+    for texture in textures(material).filter(|texture| !texture.transform.is_finite()) {
+        texture.transform = Affine2::IDENTITY;
+    }
+}
+
+/// Drops the images that no material uses, such as those that were combined into others.
+pub fn images(model: &mut Model) {
+    let all = std::mem::take(&mut model.images);
+    let mut renumbered = vec![None; all.len()];
+    for texture in model.materials.iter_mut().flat_map(textures) {
+        texture.image = *renumbered[texture.image as usize].get_or_insert_with(|| {
+            model.images.push(all[texture.image as usize].clone());
+            model.images.len() as u32 - 1
+        });
+    }
+}
+
+fn textures(material: &mut Material) -> impl Iterator<Item = &mut Texture> {
+    let slots = [
         &mut material.base_color_texture,
         &mut material.metallic_roughness_texture,
         &mut material.normal_texture,
         &mut material.occlusion_texture,
         &mut material.emissive_texture,
     ];
-    for texture in textures.into_iter().flatten().filter(|texture| !texture.transform.is_finite()) {
-        texture.transform = Affine2::IDENTITY;
-    }
+    slots.into_iter().flatten()
 }

@@ -90,16 +90,20 @@ impl Container {
     }
 
     fn buffer(&self, index: Whole) -> Parsed<Span<'_>> {
-        cached(index.of(&self.buffers, "buffer")?, || {
-            let uri = self.document.buffers[index.0].uri.as_ref().ok_or(format!("buffer {} has no data", index.0))?;
+        let buffer = index.of(&self.document.buffers, "buffer")?;
+        let whole = cached(&self.buffers[index.0], || {
+            let uri = buffer.uri.as_ref().ok_or("it has no data")?;
             if let Some(bytes) = embedded(uri) {
-                return Ok(Store::Memory(bytes.map_err(|cause| format!("buffer {}: {cause}", index.0))?));
+                return Ok(Store::Memory(bytes?));
             }
-            let find = || {
-                let path = files::locate(&self.path, &file_name(uri))?;
-                Parsed::Ok(Store::File { len: files::open(&path)?.1.try_into()?, start: 0, path })
-            };
-            find().map_err(|cause| format!("buffer `{uri}`: {cause}").into())
+            let path = files::locate(&self.path, &file_name(uri))?;
+            Ok(Store::File { len: files::open(&path)?.1.try_into()?, start: 0, path })
+        });
+        whole.and_then(|whole| whole.slice(0, buffer.byte_length.0).and(Ok(whole))).map_err(|cause| {
+            match buffer.uri.as_ref().filter(|uri| !is_embedded(uri)) {
+                Some(uri) => format!("buffer `{uri}`: {cause}").into(),
+                None => format!("buffer {}: {cause}", index.0).into(),
+            }
         })
     }
 }
@@ -194,7 +198,7 @@ impl Store {
 impl<'a> Span<'a> {
     pub fn slice(self, offset: usize, len: usize) -> Parsed<Self> {
         if offset + len > self.len {
-            refuse!("it declares {} bytes where the file holds {}", offset + len, self.len);
+            refuse!("it declares {} bytes, but only {} are there", offset + len, self.len);
         }
         Ok(Self { start: self.start + offset, len, ..self })
     }

@@ -124,7 +124,7 @@ objects! {
         mode: String,
         filter: Option<String>,
     }
-    Buffer { uri: Option<String> }
+    Buffer { uri: Option<String>, byte_length: Whole }
 
     Material {
         name: Option<String>,

@@ -4,7 +4,7 @@ mod mtl;
 mod shading;
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -71,8 +71,9 @@ pub fn read(path: &Path) -> Parsed<Model> {
 
 pub fn named_files(path: &Path) -> Parsed<Vec<PathBuf>> {
     let mut named = Vec::new();
+    let mut seen = HashSet::new();
     Lines::open(path)?.for_each_statement(|keyword, words| {
-        if keyword == b"mtllib" {
+        if keyword == b"mtllib" && seen.insert(words.name().into_owned()) {
             for library in library_names(path, &words.name()).iter().flat_map(|name| files::locate(path, name)) {
                 let definitions = mtl::read(&library).unwrap_or_default();
                 named.push(library.clone());
@@ -106,7 +107,7 @@ struct Obj {
     surface_named: HashMap<String, usize>,
     current_surface: usize,
     libraries: Vec<String>,
-    left_out: std::collections::BTreeSet<&'static str>,
+    left_out: BTreeSet<&'static str>,
 }
 
 impl Obj {

@@ -21,6 +21,7 @@ pub struct Definition {
     /// A single number stands for all three.
     pub values: HashMap<String, Vec3>,
     pub maps: BTreeMap<Slot, Map>,
+    pub notices: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +46,7 @@ pub struct Map {
 
 pub fn read(path: &Path) -> Parsed<Vec<Definition>> {
     let mut definitions: Vec<Definition> = Vec::new();
-    Lines::open(path)?.for_each_statement(|keyword, mut words| {
+    Lines::open(path)?.for_each_statement(|keyword, words| {
         let keyword = String::from_utf8_lossy(keyword).to_ascii_lowercase();
         if keyword == "newmtl" {
             definitions.push(Definition { name: words.name().into(), library: path.into(), ..Definition::default() });
@@ -53,20 +54,26 @@ pub fn read(path: &Path) -> Parsed<Vec<Definition>> {
             if let Some(slot) = slot(&keyword) {
                 definition.maps.extend(read_map(words).map(|map| (slot, map)));
             } else if ["kd", "ke", "ns", "d", "tr", "pr", "pm"].contains(&keyword.as_str()) {
-                // Past a form such as `Kd xyz` or `d -halo` come the usual numbers; `spectral` names a file.
-                match { words }.next() {
-                    None | Some(b"spectral") => return Ok(()),
-                    Some(b"xyz" | b"-halo") => _ = words.next(),
-                    _ => {}
+                match read_value(words) {
+                    Ok(value) => _ = definition.values.insert(keyword, value),
+                    Err(cause) => definition
+                        .notices
+                        .push(format!("material `{}`: `{keyword}` is left out: {cause}", definition.name)),
                 }
-                let first = words.number()?;
-                let value = [first, words.number_or(first)?, words.number_or(first)?];
-                definition.values.insert(keyword, value.map(|it| it as f32).into());
             }
         }
         Ok(())
     })?;
     Ok(definitions)
+}
+
+fn read_value(mut words: Words) -> Parsed<Vec3> {
+    // The usual numbers follow in `Kd xyz` and `d -halo`.
+    if matches!({ words }.next(), Some(b"xyz" | b"-halo")) {
+        words.next();
+    }
+    let first = words.number()?;
+    Ok([first, words.number_or(first)?, words.number_or(first)?].map(|it| it as f32).into())
 }
 
 fn slot(keyword: &str) -> Option<Slot> {

@@ -10,6 +10,7 @@ use crate::import::{
 
 /// What `definition` leaves unsaid comes from `plain`.
 pub fn material(definition: &Definition, plain: Material, model: &mut Model, images: &mut Images) -> Parsed<Material> {
+    model.notices.extend_from_slice(&definition.notices);
     let mut load = |slot| texture(definition, slot, model, images);
     let (diffuse, opacity, emissive) = (load(Slot::Diffuse)?, load(Slot::Opacity)?, load(Slot::Emissive)?);
     let (roughness, metallic) = (load(Slot::Roughness)?, load(Slot::Metallic)?);

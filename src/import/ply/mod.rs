@@ -21,6 +21,7 @@ use super::{
     images::{self, Images},
     polygons::Faces,
     refuse,
+    scalar::Scalar,
     text::Lines,
     vertices::{self, Colors, Positions},
 };
@@ -112,7 +113,7 @@ impl Content {
                 self.mesh.uvs[0].push(from_top_left(row.values[u], row.values[v]));
             }
             if let Some(color) = color {
-                self.colors.set(self.positions.len(), vector(row, color) / element.properties[color[0]].scalar.unit());
+                self.colors.set(self.positions.len(), rgb(element, row, color));
             }
             self.positions.push(vector(row, position));
             Ok(())
@@ -140,9 +141,8 @@ impl Content {
                 polygon.push(whole(index, "vertex index")?);
             }
             if let Some(split) = &mut self.split {
-                let scaled =
-                    |color: [usize; 3]| vector(row, color) * 255.0 / element.properties[color[0]].scalar.unit();
-                let color = color.map_or(0, |color| u32::from_le_bytes(vertices::opaque(scaled(color))));
+                let color =
+                    color.map_or(0, |color| u32::from_le_bytes(vertices::opaque(rgb(element, row, color) * 255.0)));
                 let mut uvs = uvs.map_or(&[][..], |uvs| row.lists[uvs].as_chunks().0).iter();
                 for vertex in &mut polygon {
                     let uv = uvs.next().map_or(Vec2::ZERO, |&[u, v]| from_top_left(u, v));
@@ -207,6 +207,15 @@ impl Content {
 
 fn vector(row: &Row, columns: [usize; 3]) -> DVec3 {
     columns.map(|column| row.values[column]).into()
+}
+
+/// Integer colours are scaled to end at 1.
+fn rgb(element: &Element, row: &Row, columns: [usize; 3]) -> DVec3 {
+    match element.properties[columns[0]].scalar {
+        Scalar::F32 | Scalar::F64 => vector(row, columns),
+        Scalar::U16 => vector(row, columns) / 65_535.0,
+        _ => vector(row, columns) / 255.0,
+    }
 }
 
 fn from_top_left(u: f64, v: f64) -> Vec2 {

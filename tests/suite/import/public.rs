@@ -1,7 +1,5 @@
 //! The public models, against figures that other readers gave.
 
-use std::path::PathBuf;
-
 use serde::Deserialize;
 use vkgrit::{glam::DVec3, import};
 
