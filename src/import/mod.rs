@@ -95,6 +95,10 @@ impl Model {
     /// Completes a model of a format that holds one mesh, and promises no winding.
     fn with_only_mesh(mut self, path: &Path, mut mesh: Mesh) -> Parsed<Self> {
         self.materials.iter_mut().for_each(|material| material.double_sided = true);
+        if self.materials.iter().all(|material| material.base_color_texture.is_some()) {
+            // Scanners write the same colours both ways; their product would be too dark.
+            mesh.colors = Vec::new();
+        }
         if !mesh.triangles.is_empty() {
             tidy::mesh(&mut mesh)?;
             mesh.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();

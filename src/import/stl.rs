@@ -66,11 +66,11 @@ fn read_binary(file: impl Read, count: u64) -> Parsed<Mesh> {
     for _ in 0..count {
         let mut facet = [0; FACET];
         reader.read_exact(&mut facet)?;
-        let words = facet.as_chunks().0;
-        let triangle = [3, 6, 9].map(|start| {
-            let bits = [0, 1, 2].map(|axis| u32::from_le_bytes(words[start + axis]));
-            soup.vertex(bits, Vec3::from(bits.map(f32::from_bits)).as_dvec3())
-        });
+        let mut triangle = [0; 3];
+        for (index, corner) in triangle.iter_mut().zip(&facet.as_chunks::<12>().0[1..]) {
+            let [x, y, z] = bytemuck::cast::<_, [u32; 3]>(*corner).map(u32::from_le);
+            *index = soup.vertex((x, y, z), Vec3::from([x, y, z].map(f32::from_bits)).as_dvec3());
+        }
         soup.faces.triangles.push(triangle);
     }
     Ok(soup.finish())

@@ -64,10 +64,7 @@ pub fn read(path: &Path) -> Parsed<Model> {
         faces.add_to(&mut mesh, model.materials.len() as u32);
         model.materials.push(Material { base_color_texture: image.map(images::texture), ..plain });
     }
-    if !model.images.is_empty() {
-        // Scanners write the same colours both ways; their product would be too dark.
-        mesh.colors = Vec::new();
-    }
+
     model.with_only_mesh(path, mesh)
 }
 

@@ -129,6 +129,7 @@ fn faces_with_their_own_uvs_textures_and_colours() {
     let texel =
         |surface: &import::Surface| first_texel(&model, model.materials[surface.material as usize].base_color_texture);
     assert_eq!(mesh.surfaces.iter().map(texel).collect::<Vec<_>>(), [[1; 4], [2; 4]]);
+    assert!(mesh.colors.is_empty());
     assert_eq!(import::inputs(&folder.path("a.ply")).unwrap()[1..], images);
 
     let mesh = &folder.read("a.ply", text.replace("TextureFile", "")).meshes[0];
