@@ -161,7 +161,13 @@ objects! {
         specular_glossiness_texture: Option<TextureInfo>,
     }
 
-    TextureInfo { index: Whole, tex_coord: Whole, scale: Option<f32>, strength: Option<f32>, extensions: InfoExtensions }
+    TextureInfo {
+        index: Whole,
+        tex_coord: Whole,
+        scale: Option<f32>,
+        strength: Option<f32>,
+        extensions: InfoExtensions,
+    }
     InfoExtensions { transform = "KHR_texture_transform": TextureTransform }
     TextureTransform { offset: Vec2, rotation: f32, scale: Option<Vec2>, tex_coord: Option<Whole> }
     Texture { source: Option<Whole>, sampler: Option<Whole>, extensions: TextureExtensions }

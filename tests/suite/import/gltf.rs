@@ -36,7 +36,10 @@ fn interleaved_and_unindexed_over_many_batches() {
     let rows: Vec<_> = positions.iter().map(|it| [-it.x as f32, 0.5, it.x as f32, it.y as f32, 1.0]).collect();
     let view = gltf.view(&rows);
     gltf.json["bufferViews"][view]["byteStride"] = json!(20);
-    let accessor = |offset, shape| json!({"bufferView": view, "byteOffset": offset, "componentType": FLOAT, "type": shape, "count": 30_000});
+    let accessor = |offset, shape| {
+        let count = rows.len();
+        json!({"bufferView": view, "byteOffset": offset, "componentType": FLOAT, "type": shape, "count": count})
+    };
     gltf.json["accessors"] = json!([accessor(8, "VEC3"), accessor(0, "VEC2")]);
     *gltf.primitive() = json!({"attributes": {"POSITION": 0, "TEXCOORD_1": 1}});
     let model = gltf.read();
