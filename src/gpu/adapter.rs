@@ -1,0 +1,236 @@
+//! Physical devices: what each can do, and which to take.
+
+use ash::vk;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Capabilities, DeviceFeatures, Validation,
+    instance::{Instance, version_text},
+};
+use crate::{Error, Result};
+
+/// Storage buffers that one shader stage must be able to bind.
+const STORAGE_BUFFERS: u32 = 24;
+
+/// A physical device.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Adapter {
+    /// As its driver calls it.
+    pub name: String,
+    /// How it is attached.
+    pub kind: AdapterKind,
+    /// The PCI vendor.
+    pub vendor_id: u32,
+    /// The driver's name and version.
+    pub driver: String,
+    /// The Vulkan version it supports.
+    pub api_version: String,
+    /// What it lacks and the renderer needs; empty if it is able.
+    pub missing: Vec<String>,
+    /// The optional features that it offers, or on a [`Gpu`](super::Gpu), that are in use.
+    pub capabilities: Capabilities,
+    /// The limits that the renderer heeds.
+    pub limits: Limits,
+    /// The first queue family that does graphics, compute and timestamps.
+    pub queue_family: u32,
+}
+
+/// Kinds of device, the most wanted first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AdapterKind {
+    /// A card with its own memory.
+    Discrete,
+    /// Part of the processor.
+    Integrated,
+    /// Virtual, or of no stated kind.
+    Other,
+    /// Software, such as lavapipe.
+    Cpu,
+}
+
+/// The limits that the renderer heeds.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Limits {
+    /// The largest device-local heap.
+    pub memory_bytes: u64,
+    /// The largest storage buffer that can be bound.
+    pub storage_buffer_bytes: u64,
+    /// The longest side of a picture or texture.
+    pub image_side: u32,
+    /// Sampled images that one stage can bind.
+    pub sampled_images: u32,
+    /// The default width of a subgroup.
+    pub subgroup_size: u32,
+    /// The task workgroup size that the driver prefers.
+    pub preferred_task_invocations: u32,
+    /// The mesh workgroup size that the driver prefers.
+    pub preferred_mesh_invocations: u32,
+    /// Nanoseconds in a timestamp tick.
+    pub timestamp_period: f32,
+    /// Bits of a timestamp that count before it wraps.
+    pub timestamp_bits: u32,
+}
+
+/// Lists every device, able or not.
+pub fn adapters() -> Result<Vec<Adapter>> {
+    Ok(enumerate(&Instance::new(Validation::Off, &[])?.raw)?.1)
+}
+
+pub(super) fn enumerate(instance: &ash::Instance) -> Result<(Vec<vk::PhysicalDevice>, Vec<Adapter>)> {
+    // SAFETY: the instance is alive.
+    let devices = unsafe { instance.enumerate_physical_devices() }
+        .map_err(|cause| Error::Unsupported(format!("no Vulkan driver found a device ({cause:?})")))?;
+    // SAFETY: they are this instance's.
+    let adapters =
+        devices.iter().map(|&device| unsafe { Adapter::describe(instance, device) }).collect::<Result<_>>()?;
+    Ok((devices, adapters))
+}
+
+impl Adapter {
+    /// Asks a host's physical device what it can do.
+    ///
+    /// # Safety
+    /// `device` belongs to `instance`, which was created for Vulkan 1.3 or later.
+    pub unsafe fn describe(instance: &ash::Instance, device: vk::PhysicalDevice) -> Result<Self> {
+        // SAFETY: by this function's contract.
+        let (basic, memory, families) = unsafe {
+            (
+                instance.get_physical_device_properties(device),
+                instance.get_physical_device_memory_properties(device),
+                instance.get_physical_device_queue_family_properties(device),
+            )
+        };
+        let recent = basic.api_version >= vk::API_VERSION_1_3;
+        let features = if recent { DeviceFeatures::of(instance, device)? } else { DeviceFeatures::default() };
+        let mut capabilities = features.capabilities();
+
+        let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
+        let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
+        let mut mesh = vk::PhysicalDeviceMeshShaderPropertiesEXT::default();
+        if recent {
+            let mut query = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
+            if capabilities.mesh_shaders {
+                query = query.push_next(&mut mesh);
+            }
+            // SAFETY: the device knows every structure in the chain.
+            unsafe { instance.get_physical_device_properties2(device, &mut query) };
+        }
+        capabilities.mesh_shaders &= v11.subgroup_supported_stages.contains(vk::ShaderStageFlags::TASK_EXT);
+        capabilities.reduction_samplers &= v12.filter_minmax_single_component_formats == vk::TRUE;
+
+        let family = families.iter().position(|family| {
+            family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+                && family.timestamp_valid_bits > 0
+        });
+        use vk::SubgroupFeatureFlags as Subgroup;
+        let needs = [
+            ("a graphics queue with timestamps", family.is_some()),
+            (
+                "subgroup operations",
+                v11.subgroup_supported_operations.contains(Subgroup::VOTE | Subgroup::ARITHMETIC | Subgroup::BALLOT),
+            ),
+            ("8 bits of subpixel precision", basic.limits.sub_pixel_precision_bits >= 8),
+            ("24 storage buffers a stage", basic.limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS),
+        ];
+        let unmet = needs.into_iter().filter(|(_, met)| !met).map(|(need, _)| need.to_owned());
+        let text = |name: Result<&std::ffi::CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
+        let heaps =
+            memory.memory_heaps_as_slice().iter().filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+
+        Ok(Self {
+            name: text(basic.device_name_as_c_str()),
+            kind: match basic.device_type {
+                vk::PhysicalDeviceType::DISCRETE_GPU => AdapterKind::Discrete,
+                vk::PhysicalDeviceType::INTEGRATED_GPU => AdapterKind::Integrated,
+                vk::PhysicalDeviceType::CPU => AdapterKind::Cpu,
+                _ => AdapterKind::Other,
+            },
+            vendor_id: basic.vendor_id,
+            driver: format!("{} {}", text(v12.driver_name_as_c_str()), text(v12.driver_info_as_c_str())),
+            api_version: version_text(basic.api_version),
+            missing: if recent {
+                features.missing().into_iter().chain(unmet).collect()
+            } else {
+                vec!["Vulkan 1.3".into()]
+            },
+            capabilities: capabilities.intersection(Capabilities::ALL),
+            limits: Limits {
+                memory_bytes: heaps.map(|heap| heap.size).max().unwrap_or(0),
+                storage_buffer_bytes: basic.limits.max_storage_buffer_range.into(),
+                image_side: basic.limits.max_image_dimension2_d.min(basic.limits.max_framebuffer_width),
+                sampled_images: basic.limits.max_per_stage_descriptor_sampled_images,
+                subgroup_size: v11.subgroup_size,
+                preferred_task_invocations: mesh.max_preferred_task_work_group_invocations,
+                preferred_mesh_invocations: mesh.max_preferred_mesh_work_group_invocations,
+                timestamp_period: basic.limits.timestamp_period,
+                timestamp_bits: family.map_or(0, |family| families[family].timestamp_valid_bits),
+            },
+            queue_family: family.unwrap_or(0) as u32,
+        })
+    }
+
+    pub(super) fn shortfall(&self) -> String {
+        format!("{} lacks {}", self.name, self.missing.join(", "))
+    }
+}
+
+/// The index of the best able device among those that `wanted` names, by index or by a part of the name.
+pub(super) fn choose(adapters: &[Adapter], wanted: Option<&str>) -> Result<usize> {
+    let is_named = |&(index, adapter): &(usize, &Adapter)| match wanted.map(|wanted| (wanted, wanted.parse::<usize>()))
+    {
+        None => true,
+        // A longer number is a model, such as 4070.
+        Some((_, Ok(number @ ..100))) => number == index,
+        Some((part, _)) => adapter.name.to_lowercase().contains(&part.to_lowercase()),
+    };
+    let named: Vec<_> = adapters.iter().enumerate().filter(is_named).collect();
+    let able = named.iter().filter(|(_, adapter)| adapter.missing.is_empty());
+    let best = able.min_by_key(|(_, adapter)| (adapter.kind, !adapter.capabilities.mesh_shaders));
+    best.map(|&(index, _)| index).ok_or_else(|| {
+        let shortfalls: Vec<_> = named.iter().map(|(_, adapter)| adapter.shortfall()).collect();
+        Error::Unsupported(match wanted {
+            _ if !shortfalls.is_empty() => format!("no suitable device: {}", shortfalls.join("; ")),
+            Some(wanted) => format!("no device matches `{wanted}`; `vkgrit devices` lists them"),
+            None => "no Vulkan device was found".into(),
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn adapter(name: &str, kind: AdapterKind, missing: &[&str]) -> Adapter {
+        Adapter {
+            name: name.into(),
+            kind,
+            vendor_id: 0,
+            driver: String::new(),
+            api_version: String::new(),
+            missing: missing.iter().map(|&name| name.into()).collect(),
+            capabilities: Capabilities::ALL,
+            limits: Limits::default(),
+            queue_family: 0,
+        }
+    }
+
+    #[test]
+    fn a_laptop_gets_its_able_discrete_device() {
+        let mut laptop = [
+            adapter("llvmpipe", AdapterKind::Cpu, &[]),
+            adapter("Iris", AdapterKind::Integrated, &[]),
+            adapter("RTX 4070", AdapterKind::Discrete, &[]),
+        ];
+        let chosen = [None, Some("iris"), Some("0"), Some("4070")].map(|wanted| choose(&laptop, wanted).unwrap());
+        assert_eq!(chosen, [2, 1, 0, 2]);
+        assert!(choose(&laptop, Some("7")).unwrap_err().to_string().contains("no device matches `7`"));
+
+        laptop[2].missing.push("shaderInt64".into());
+        assert_eq!(choose(&laptop, None).unwrap(), 1);
+        assert_eq!(
+            choose(&laptop, Some("rtx")).unwrap_err().to_string(),
+            "no suitable device: RTX 4070 lacks shaderInt64"
+        );
+    }
+}

@@ -1,0 +1,107 @@
+//! Buffers, and the memory behind them and images.
+
+use ash::vk;
+use bytemuck::Pod;
+pub(crate) use gpu_allocator::MemoryLocation as Memory;
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
+
+use super::{Gpu, Owned};
+use crate::{Error, Result};
+
+/// Memory that is freed on drop.
+pub(super) struct Block {
+    gpu: Gpu,
+    pub allocation: Allocation,
+}
+
+impl Block {
+    pub fn new(
+        gpu: &Gpu,
+        name: &str,
+        requirements: vk::MemoryRequirements,
+        location: Memory,
+        linear: bool,
+    ) -> Result<Self> {
+        let request = AllocationCreateDesc {
+            name,
+            requirements,
+            location,
+            linear,
+            allocation_scheme: AllocationScheme::GpuAllocatorManaged,
+        };
+        let allocation = gpu.allocator().allocate(&request);
+        let allocation = allocation
+            .map_err(|cause| Error::Vulkan(format!("{} MiB for {name}: {cause}", requirements.size >> 20)))?;
+        Ok(Self { gpu: gpu.clone(), allocation })
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        self.gpu.allocator().free(std::mem::take(&mut self.allocation)).expect("the block came from this allocator");
+    }
+}
+
+pub(crate) struct Buffer {
+    handle: Owned<vk::Buffer>,
+    block: Block,
+    bytes: u64,
+}
+
+impl Buffer {
+    /// Room for `count` values, and for at least one, that shaders bind whole.
+    pub fn storage<T>(gpu: &Gpu, name: &str, count: usize) -> Result<Self> {
+        let (bytes, limit) = ((count.max(1) * size_of::<T>()) as u64, gpu.adapter().limits.storage_buffer_bytes);
+        if bytes > limit {
+            let (needed, device) = (bytes.div_ceil(1 << 20), &gpu.adapter().name);
+            return Err(Error::Unsupported(format!(
+                "{needed} MiB are needed for the {name}, and {device} binds at most {} MiB",
+                limit >> 20
+            )));
+        }
+        Self::new(gpu, name, bytes, Memory::GpuOnly)
+    }
+
+    pub fn new(gpu: &Gpu, name: &str, bytes: u64, memory: Memory) -> Result<Self> {
+        use vk::BufferUsageFlags as Usage;
+        let usage = Usage::STORAGE_BUFFER
+            | Usage::UNIFORM_BUFFER
+            | Usage::INDIRECT_BUFFER
+            | Usage::TRANSFER_SRC
+            | Usage::TRANSFER_DST;
+        let device = gpu.device();
+        // SAFETY: the memory is allocated for this buffer's requirements, and dropped after it.
+        unsafe {
+            let handle = device.create_buffer(&vk::BufferCreateInfo::default().size(bytes).usage(usage), None)?;
+            let handle = gpu.own(name, handle, ash::Device::destroy_buffer)?;
+            let block = Block::new(gpu, name, device.get_buffer_memory_requirements(*handle), memory, true)?;
+            device.bind_buffer_memory(*handle, block.allocation.memory(), block.allocation.offset())?;
+            Ok(Self { handle, block, bytes })
+        }
+    }
+
+    pub fn raw(&self) -> vk::Buffer {
+        *self.handle
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// How many values fit.
+    pub fn capacity<T>(&self) -> usize {
+        self.bytes as usize / size_of::<T>()
+    }
+
+    /// The contents of a host-visible buffer that the device has finished writing.
+    pub fn read<T: Pod>(&self) -> &[T] {
+        let mapped = self.block.allocation.mapped_slice().expect("the buffer is host-visible");
+        bytemuck::cast_slice(&mapped[..self.bytes as usize])
+    }
+
+    /// The contents of a host-visible buffer that the device is not using.
+    pub fn write<T: Pod>(&mut self) -> &mut [T] {
+        let mapped = self.block.allocation.mapped_slice_mut().expect("the buffer is host-visible");
+        bytemuck::cast_slice_mut(&mut mapped[..self.bytes as usize])
+    }
+}

@@ -1,0 +1,251 @@
+//! The logical device, ours or a host's, and handles that free themselves on it.
+
+use std::{
+    ffi::{CStr, CString},
+    ops::Deref,
+    sync::{Arc, Mutex, MutexGuard},
+};
+
+use ash::{
+    ext::{debug_utils, mesh_shader},
+    nv::device_diagnostic_checkpoints as checkpoints,
+    vk,
+};
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+
+use super::{Adapter, Capabilities, DeviceFeatures, Messages, Validation, adapter, instance::Instance};
+use crate::{Error, Result};
+
+/// How to open a device.
+#[derive(Clone, Debug)]
+pub struct GpuOptions {
+    /// An index into [`adapters`](super::adapters), or a part of a name. Without it, the best able device.
+    pub device: Option<String>,
+    /// What the validation layer checks.
+    pub validation: Validation,
+    /// The optional features to use where the device has them.
+    pub capabilities: Capabilities,
+    /// The instance extensions of a window system. With any, swapchains are enabled too.
+    pub surface_extensions: Vec<&'static CStr>,
+}
+
+impl Default for GpuOptions {
+    fn default() -> Self {
+        Self {
+            device: None,
+            validation: Validation::Off,
+            capabilities: Capabilities::ALL,
+            surface_extensions: Vec::new(),
+        }
+    }
+}
+
+/// A device that a host program created, and goes on owning.
+#[derive(Clone)]
+pub struct HostDevice {
+    /// Created for Vulkan 1.3 or later.
+    pub instance: ash::Instance,
+    /// The device's physical device.
+    pub physical_device: vk::PhysicalDevice,
+    /// Created with [`DeviceFeatures::new`] of `capabilities`.
+    pub device: ash::Device,
+    /// The optional features that were enabled.
+    pub capabilities: Capabilities,
+    /// A queue of [`Adapter::queue_family`]. It is used only inside calls that say they submit.
+    pub queue: vk::Queue,
+    /// Whether the instance has `VK_EXT_debug_utils`, to name objects and label passes.
+    pub debug_utils: bool,
+}
+
+/// A Vulkan device that the renderer can run on. Clones share it.
+#[derive(Clone)]
+pub struct Gpu(Arc<Shared>);
+
+/// Fields drop in this order: memory, then the device, then its instance.
+struct Shared {
+    allocator: Mutex<Allocator>,
+    adapter: Adapter,
+    device: ash::Device,
+    physical_device: vk::PhysicalDevice,
+    queue: Mutex<vk::Queue>,
+    mesh_shader: mesh_shader::Device,
+    debug_utils: Option<debug_utils::Device>,
+    checkpoints: Option<checkpoints::Device>,
+    ours: Option<OwnDevice>,
+}
+
+struct OwnDevice(ash::Device, Instance);
+
+impl Drop for OwnDevice {
+    fn drop(&mut self) {
+        // SAFETY: every object made from the device held a `Gpu`, so none is left.
+        unsafe { self.0.destroy_device(None) };
+    }
+}
+
+impl Gpu {
+    /// Opens the device that `options` ask for.
+    pub fn new(options: &GpuOptions) -> Result<Self> {
+        let instance = Instance::new(options.validation, &options.surface_extensions)?;
+        let (physical_devices, mut adapters) = adapter::enumerate(&instance.raw)?;
+        let chosen = adapter::choose(&adapters, options.device.as_deref())?;
+        let (physical_device, adapter) = (physical_devices[chosen], adapters.swap_remove(chosen));
+        let capabilities = adapter.capabilities.intersection(options.capabilities);
+
+        let mut features = DeviceFeatures::new(capabilities);
+        let swapchain = (!options.surface_extensions.is_empty()).then_some(ash::khr::swapchain::NAME);
+        let extensions: Vec<_> = features.extensions().into_iter().chain(swapchain).map(CStr::as_ptr).collect();
+        let queues =
+            [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
+        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
+        // SAFETY: the adapter offers the features and the queue family.
+        let device = unsafe { instance.raw.create_device(physical_device, &features.chain(info), None) }
+            .map_err(|cause| Error::Unsupported(format!("{} could not be opened ({cause:?})", adapter.name)))?;
+        // SAFETY: the device was made with this queue.
+        let queue = unsafe { device.get_device_queue(adapter.queue_family, 0) };
+
+        let debug_utils = instance.has_debug_utils;
+        let handles = HostDevice {
+            instance: instance.raw.clone(),
+            physical_device,
+            device: device.clone(),
+            capabilities,
+            queue,
+            debug_utils,
+        };
+        Self::assemble(handles, adapter, Some(OwnDevice(device, instance)))
+    }
+
+    /// Runs on a host's device.
+    ///
+    /// # Safety
+    /// `host` is as its fields describe, and its handles outlive this and everything made from it.
+    /// No other thread uses the queue during a call that submits.
+    pub unsafe fn from_host(host: HostDevice) -> Result<Self> {
+        // SAFETY: by this function's contract.
+        let adapter = unsafe { Adapter::describe(&host.instance, host.physical_device) }?;
+        if !adapter.missing.is_empty() {
+            return Err(Error::Unsupported(adapter.shortfall()));
+        }
+        Self::assemble(host, adapter, None)
+    }
+
+    fn assemble(handles: HostDevice, mut adapter: Adapter, ours: Option<OwnDevice>) -> Result<Self> {
+        let HostDevice { instance, physical_device, device, capabilities, queue, debug_utils } = handles;
+        adapter.capabilities = adapter.capabilities.intersection(capabilities);
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.clone(),
+            device: device.clone(),
+            physical_device,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: gpu_allocator::AllocationSizes::new(64 << 20, 64 << 20),
+        });
+        Ok(Self(Arc::new(Shared {
+            allocator: Mutex::new(allocator.map_err(|cause| Error::Vulkan(cause.to_string()))?),
+            mesh_shader: mesh_shader::Device::new(&instance, &device),
+            debug_utils: debug_utils.then(|| debug_utils::Device::new(&instance, &device)),
+            checkpoints: adapter.capabilities.checkpoints.then(|| checkpoints::Device::new(&instance, &device)),
+            queue: Mutex::new(queue),
+            adapter,
+            device,
+            physical_device,
+            ours,
+        })))
+    }
+
+    /// The device, with the capabilities that are in use.
+    pub fn adapter(&self) -> &Adapter {
+        &self.0.adapter
+    }
+
+    /// What the validation layer has said. A host's device has its own messenger, and leaves this empty.
+    pub fn messages(&self) -> Messages {
+        self.0.ours.as_ref().map(|ours| ours.1.messages.clone()).unwrap_or_default()
+    }
+
+    /// The validation layer's version, if this device was opened with it.
+    pub fn layer_version(&self) -> Option<&str> {
+        self.0.ours.as_ref()?.1.layer_version.as_deref()
+    }
+
+    /// Bytes in all buffers and images.
+    pub fn allocated_bytes(&self) -> u64 {
+        self.allocator().generate_report().total_allocated_bytes
+    }
+
+    /// The device's functions, for commands of your own.
+    pub fn device(&self) -> &ash::Device {
+        &self.0.device
+    }
+
+    /// The physical device.
+    pub fn physical_device(&self) -> vk::PhysicalDevice {
+        self.0.physical_device
+    }
+
+    /// The loader and instance, unless they are a host's.
+    pub fn instance(&self) -> Option<(&ash::Entry, &ash::Instance)> {
+        self.0.ours.as_ref().map(|ours| (&ours.1.entry, &ours.1.raw))
+    }
+
+    pub(super) fn queue(&self) -> MutexGuard<'_, vk::Queue> {
+        self.0.queue.lock().unwrap()
+    }
+
+    pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {
+        self.0.allocator.lock().unwrap()
+    }
+
+    pub(super) fn mesh_shader(&self) -> &mesh_shader::Device {
+        &self.0.mesh_shader
+    }
+
+    pub(super) fn debug_utils(&self) -> Option<&debug_utils::Device> {
+        self.0.debug_utils.as_ref()
+    }
+
+    pub(super) fn checkpoints(&self) -> Option<&checkpoints::Device> {
+        self.0.checkpoints.as_ref()
+    }
+
+    /// Names `handle` for the validation layer and for debuggers.
+    pub(super) fn name(&self, handle: impl vk::Handle, name: &str) -> Result<()> {
+        let Some(debug_utils) = self.debug_utils() else { return Ok(()) };
+        let name = CString::new(name.replace('\0', "")).expect("no NUL is left");
+        let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
+        // SAFETY: the handle is this device's.
+        Ok(unsafe { debug_utils.set_debug_utils_object_name(&info) }?)
+    }
+
+    /// Names a new handle of this device, and takes charge of it.
+    pub(super) fn own<H: vk::Handle + Copy>(&self, name: &str, handle: H, destroy: Destroy<H>) -> Result<Owned<H>> {
+        let owned = Owned { gpu: self.clone(), handle, destroy };
+        self.name(handle, name)?;
+        Ok(owned)
+    }
+}
+
+type Destroy<H> = unsafe fn(&ash::Device, H, Option<&vk::AllocationCallbacks<'_>>);
+
+/// A named handle that is destroyed on drop.
+pub(crate) struct Owned<H: Copy> {
+    pub(super) gpu: Gpu,
+    handle: H,
+    destroy: Destroy<H>,
+}
+
+impl<H: Copy> Deref for Owned<H> {
+    type Target = H;
+
+    fn deref(&self) -> &H {
+        &self.handle
+    }
+}
+
+impl<H: Copy> Drop for Owned<H> {
+    fn drop(&mut self) {
+        // SAFETY: `own` paired the handle with its destructor, and no frame in flight uses it.
+        unsafe { (self.destroy)(self.gpu.device(), self.handle, None) };
+    }
+}

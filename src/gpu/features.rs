@@ -1,0 +1,150 @@
+//! The device features that the renderer needs, and those it can use.
+
+use std::ffi::CStr;
+
+use ash::vk;
+use serde::{Deserialize, Serialize};
+
+/// What a device may lack and still draw the same picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Capabilities {
+    /// Task and mesh shaders; else the hardware rasterizer is fed by a vertex shader.
+    pub mesh_shaders: bool,
+    /// Min-reduction samplers; else the HZB is read with gathers.
+    pub reduction_samplers: bool,
+    /// Pipeline statistics that count task and mesh invocations.
+    pub mesh_statistics: bool,
+    /// Checkpoints, which name the pass in which a device was lost. A host that sets its own leaves this off.
+    pub checkpoints: bool,
+}
+
+impl Capabilities {
+    /// Everything.
+    pub const ALL: Self =
+        Self { mesh_shaders: true, reduction_samplers: true, mesh_statistics: true, checkpoints: true };
+
+    pub(super) fn intersection(self, other: Self) -> Self {
+        let mesh_shaders = self.mesh_shaders && other.mesh_shaders;
+        Self {
+            mesh_shaders,
+            reduction_samplers: self.reduction_samplers && other.reduction_samplers,
+            mesh_statistics: mesh_shaders && self.mesh_statistics && other.mesh_statistics,
+            checkpoints: self.checkpoints && other.checkpoints,
+        }
+    }
+}
+
+/// What to enable on a device for the renderer. A host switches on its own features beside these.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DeviceFeatures {
+    /// Vulkan 1.0.
+    pub core: vk::PhysicalDeviceFeatures2<'static>,
+    /// Vulkan 1.1.
+    pub v11: vk::PhysicalDeviceVulkan11Features<'static>,
+    /// Vulkan 1.2.
+    pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
+    /// Vulkan 1.3.
+    pub v13: vk::PhysicalDeviceVulkan13Features<'static>,
+    /// `VK_EXT_mesh_shader`; chained only if `mesh_shader` is set.
+    pub mesh: vk::PhysicalDeviceMeshShaderFeaturesEXT<'static>,
+    checkpoints: bool,
+}
+
+impl DeviceFeatures {
+    /// The required features, and those behind `capabilities`.
+    pub fn new(capabilities: Capabilities) -> Self {
+        let mut features = Self { checkpoints: capabilities.checkpoints, ..Self::default() };
+        for (_, flag) in features.required() {
+            *flag = vk::TRUE;
+        }
+        features.v12.sampler_filter_minmax = capabilities.reduction_samplers.into();
+        features.mesh.task_shader = capabilities.mesh_shaders.into();
+        features.mesh.mesh_shader = capabilities.mesh_shaders.into();
+        features.mesh.mesh_shader_queries = capabilities.mesh_statistics.into();
+        features.core.features.pipeline_statistics_query = capabilities.mesh_statistics.into();
+        features
+    }
+
+    /// The device extensions that these features belong to.
+    pub fn extensions(&self) -> Vec<&'static CStr> {
+        let mesh = (self.mesh.mesh_shader == vk::TRUE).then_some(ash::ext::mesh_shader::NAME);
+        mesh.into_iter().chain(self.checkpoints.then_some(ash::nv::device_diagnostic_checkpoints::NAME)).collect()
+    }
+
+    /// Chains the features onto `info`.
+    pub fn chain<'a>(&'a mut self, info: vk::DeviceCreateInfo<'a>) -> vk::DeviceCreateInfo<'a> {
+        let info =
+            info.push_next(&mut self.core).push_next(&mut self.v11).push_next(&mut self.v12).push_next(&mut self.v13);
+        if self.mesh.mesh_shader == vk::TRUE { info.push_next(&mut self.mesh) } else { info }
+    }
+
+    fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 18] {
+        let core = &mut self.core.features;
+        [
+            ("shaderInt64", &mut core.shader_int64),
+            ("fragmentStoresAndAtomics", &mut core.fragment_stores_and_atomics),
+            ("vertexPipelineStoresAndAtomics", &mut core.vertex_pipeline_stores_and_atomics),
+            ("shaderStorageImageExtendedFormats", &mut core.shader_storage_image_extended_formats),
+            ("multiDrawIndirect", &mut core.multi_draw_indirect),
+            ("samplerAnisotropy", &mut core.sampler_anisotropy),
+            ("shaderStorageImageArrayDynamicIndexing", &mut core.shader_storage_image_array_dynamic_indexing),
+            ("shaderSampledImageArrayDynamicIndexing", &mut core.shader_sampled_image_array_dynamic_indexing),
+            ("shaderDrawParameters", &mut self.v11.shader_draw_parameters),
+            ("shaderBufferInt64Atomics", &mut self.v12.shader_buffer_int64_atomics),
+            ("drawIndirectCount", &mut self.v12.draw_indirect_count),
+            ("runtimeDescriptorArray", &mut self.v12.runtime_descriptor_array),
+            ("descriptorBindingPartiallyBound", &mut self.v12.descriptor_binding_partially_bound),
+            (
+                "shaderSampledImageArrayNonUniformIndexing",
+                &mut self.v12.shader_sampled_image_array_non_uniform_indexing,
+            ),
+            ("uniformBufferStandardLayout", &mut self.v12.uniform_buffer_standard_layout),
+            ("synchronization2", &mut self.v13.synchronization2),
+            ("dynamicRendering", &mut self.v13.dynamic_rendering),
+            ("maintenance4", &mut self.v13.maintenance4),
+        ]
+    }
+
+    /// What a Vulkan 1.3 device offers.
+    pub(super) fn of(instance: &ash::Instance, device: vk::PhysicalDevice) -> crate::Result<Self> {
+        // SAFETY: `device` is one of this instance's.
+        let extensions = unsafe { instance.enumerate_device_extension_properties(device) }?;
+        let offers = |name| extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
+        let mut offered = Self { checkpoints: offers(ash::nv::device_diagnostic_checkpoints::NAME), ..Self::default() };
+        let Self { v11, v12, v13, mesh, .. } = &mut offered;
+        let mut query = vk::PhysicalDeviceFeatures2::default().push_next(v11).push_next(v12).push_next(v13);
+        if offers(ash::ext::mesh_shader::NAME) {
+            query = query.push_next(mesh);
+        }
+        // SAFETY: as above, and the device knows every structure in the chain.
+        unsafe { instance.get_physical_device_features2(device, &mut query) };
+        offered.core.features = query.features;
+        Ok(offered)
+    }
+
+    pub(super) fn missing(mut self) -> Vec<String> {
+        self.required().into_iter().filter(|(_, flag)| **flag == vk::FALSE).map(|(name, _)| name.into()).collect()
+    }
+
+    pub(super) fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            mesh_shaders: self.mesh.task_shader & self.mesh.mesh_shader == vk::TRUE,
+            reduction_samplers: self.v12.sampler_filter_minmax == vk::TRUE,
+            mesh_statistics: self.mesh.mesh_shader_queries & self.core.features.pipeline_statistics_query == vk::TRUE,
+            checkpoints: self.checkpoints,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_missing_feature_is_named() {
+        let mut features = DeviceFeatures::new(Capabilities::ALL);
+        assert!(features.missing().is_empty());
+        features.v12.shader_buffer_int64_atomics = vk::FALSE;
+        assert_eq!(features.missing(), ["shaderBufferInt64Atomics"]);
+    }
+}

@@ -1,0 +1,103 @@
+//! Images and samplers.
+
+use ash::vk;
+use glam::UVec2;
+
+use super::{Commands, Gpu, Memory, Owned, buffer::Block};
+use crate::Result;
+
+#[derive(Clone, Copy)]
+pub(crate) struct ImageSpec {
+    pub size: UVec2,
+    pub levels: u32,
+    pub format: vk::Format,
+    pub usage: vk::ImageUsageFlags,
+}
+
+impl ImageSpec {
+    /// One level that compute shaders write, and that can be sampled or copied out.
+    pub fn target(size: UVec2, format: vk::Format) -> Self {
+        use vk::ImageUsageFlags as Usage;
+        Self { size, levels: 1, format, usage: Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_SRC }
+    }
+
+    fn is_depth(&self) -> bool {
+        self.usage.contains(vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT)
+    }
+
+    pub(super) fn range(&self, levels: std::ops::Range<u32>) -> vk::ImageSubresourceRange {
+        let aspect = if self.is_depth() { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
+        let range = vk::ImageSubresourceRange::default().aspect_mask(aspect).layer_count(1);
+        range.base_mip_level(levels.start).level_count(levels.len() as u32)
+    }
+
+    /// The layout in which the image spends its life, so that memory barriers alone order its uses.
+    pub(super) fn layout(&self) -> vk::ImageLayout {
+        if self.is_depth() { vk::ImageLayout::DEPTH_ATTACHMENT_OPTIMAL } else { vk::ImageLayout::GENERAL }
+    }
+}
+
+/// A 2D image with a view of all its levels.
+pub(crate) struct Image {
+    view: Owned<vk::ImageView>,
+    handle: Owned<vk::Image>,
+    _block: Block,
+    pub spec: ImageSpec,
+}
+
+impl Image {
+    /// Creates the image, and records its one layout transition.
+    pub fn new(cmd: &mut Commands, name: &str, spec: ImageSpec) -> Result<Self> {
+        let (gpu, device) = (cmd.gpu, cmd.gpu.device());
+        let info = vk::ImageCreateInfo::default()
+            .image_type(vk::ImageType::TYPE_2D)
+            .format(spec.format)
+            .extent(vk::Extent3D { width: spec.size.x, height: spec.size.y, depth: 1 })
+            .mip_levels(spec.levels)
+            .array_layers(1)
+            .samples(vk::SampleCountFlags::TYPE_1)
+            .usage(spec.usage);
+        // SAFETY: the memory is allocated for this image's requirements, and dropped after it.
+        let (handle, block) = unsafe {
+            let handle = gpu.own(name, device.create_image(&info, None)?, ash::Device::destroy_image)?;
+            let block = Block::new(gpu, name, device.get_image_memory_requirements(*handle), Memory::GpuOnly, false)?;
+            device.bind_image_memory(*handle, block.allocation.memory(), block.allocation.offset())?;
+            (handle, block)
+        };
+        let view = create_view(&handle, name, spec.format, spec.range(0..spec.levels))?;
+        let image = Self { view, handle, _block: block, spec };
+        cmd.initialize(&image);
+        Ok(image)
+    }
+
+    pub fn raw(&self) -> vk::Image {
+        *self.handle
+    }
+
+    pub fn view(&self) -> vk::ImageView {
+        *self.view
+    }
+
+    pub fn level_view(&self, name: &str, level: u32) -> Result<Owned<vk::ImageView>> {
+        create_view(&self.handle, name, self.spec.format, self.spec.range(level..level + 1))
+    }
+}
+
+fn create_view(
+    image: &Owned<vk::Image>,
+    name: &str,
+    format: vk::Format,
+    range: vk::ImageSubresourceRange,
+) -> Result<Owned<vk::ImageView>> {
+    let info = vk::ImageViewCreateInfo::default().image(**image).view_type(vk::ImageViewType::TYPE_2D);
+    // SAFETY: the image is bound, and has this format and these levels.
+    let view = unsafe { image.gpu.device().create_image_view(&info.format(format).subresource_range(range), None) }?;
+    image.gpu.own(name, view, ash::Device::destroy_image_view)
+}
+
+impl Gpu {
+    pub(crate) fn sampler(&self, name: &str, info: &vk::SamplerCreateInfo) -> Result<Owned<vk::Sampler>> {
+        // SAFETY: `info` borrows all it points to.
+        self.own(name, unsafe { self.device().create_sampler(info, None) }?, ash::Device::destroy_sampler)
+    }
+}

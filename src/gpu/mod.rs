@@ -1,0 +1,44 @@
+//! Thin owners of Vulkan objects. Nothing here knows about clusters.
+//!
+//! Each object frees itself on drop and keeps its device alive until then. The one rule left to the caller is
+//! not to drop what a frame in flight still uses; `Commands::retire` holds such things until the frame has ended.
+
+mod adapter;
+pub(crate) mod barrier;
+mod buffer;
+mod commands;
+mod descriptor;
+mod device;
+mod features;
+mod image;
+mod instance;
+mod pipeline;
+mod query;
+mod queue;
+mod table;
+mod validation;
+
+pub use adapter::{Adapter, AdapterKind, Limits, adapters};
+pub(crate) use buffer::{Buffer, Memory};
+pub(crate) use commands::{BarrierFilter, Commands, FrameResources};
+pub(crate) use descriptor::{Descriptor, DescriptorPool, DescriptorSet, SetLayout};
+pub(crate) use device::Owned;
+pub use device::{Gpu, GpuOptions, HostDevice};
+pub use features::{Capabilities, DeviceFeatures};
+pub(crate) use image::{Image, ImageSpec};
+pub(crate) use pipeline::{Pipeline, PipelineLayout, RasterState, Shader};
+pub use query::{PassTime, PipelineStatistics};
+pub(crate) use queue::Submitter;
+pub(crate) use table::Table;
+pub use validation::{Messages, Validation};
+
+use crate::Error;
+
+impl From<ash::vk::Result> for Error {
+    fn from(result: ash::vk::Result) -> Self {
+        match result {
+            ash::vk::Result::ERROR_DEVICE_LOST => Self::DeviceLost { pass: None },
+            _ => Self::Vulkan(format!("{result} ({result:?})")),
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Compute pipelines, and graphics pipelines that have a depth attachment and no colour.
+
+use ash::vk;
+
+use super::{Gpu, Owned, SetLayout};
+use crate::Result;
+
+/// SPIR-V that is embedded in the library.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shader {
+    pub name: &'static str,
+    pub stage: vk::ShaderStageFlags,
+    pub spirv: &'static [u8],
+}
+
+pub(crate) struct PipelineLayout(pub(super) Owned<vk::PipelineLayout>);
+
+impl PipelineLayout {
+    /// With a `Push` of push constants for every stage.
+    pub fn new<Push>(gpu: &Gpu, name: &str, sets: &[&SetLayout]) -> Result<Self> {
+        let sets: Vec<_> = sets.iter().map(|set| *set.handle).collect();
+        let push =
+            [vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::ALL).size(size_of::<Push>() as u32)];
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&push);
+        // SAFETY: `info` borrows all it points to.
+        let handle = unsafe { gpu.device().create_pipeline_layout(&info, None) }?;
+        gpu.own(name, handle, ash::Device::destroy_pipeline_layout).map(Self)
+    }
+}
+
+/// The fixed-function state that differs between graphics pipelines. All cull back faces, and test reversed Z.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct RasterState {
+    pub writes_depth: bool,
+}
+
+impl RasterState {
+    pub const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
+}
+
+pub(crate) struct Pipeline {
+    pub(super) handle: Owned<vk::Pipeline>,
+    pub(super) bind_point: vk::PipelineBindPoint,
+}
+
+impl Pipeline {
+    /// One compute shader, or the stages of a graphics pipeline. `constants` specialize ids 0, 1 and so on.
+    pub fn new(layout: &PipelineLayout, shaders: &[Shader], constants: &[u32], raster: RasterState) -> Result<Self> {
+        let gpu = &layout.0.gpu;
+        let entry = |id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
+        let entries: Vec<_> = (0..constants.len() as u32).map(entry).collect();
+        let specialization =
+            vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(constants));
+        let modules = shaders.iter().map(|shader| create_module(gpu, shader)).collect::<Result<Vec<_>>>()?;
+        let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main").specialization_info(&specialization);
+        let stages: Vec<_> =
+            shaders.iter().zip(&modules).map(|(shader, module)| stage.stage(shader.stage).module(**module)).collect();
+
+        let (bind_point, created) = if shaders[0].stage == vk::ShaderStageFlags::COMPUTE {
+            let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(*layout.0);
+            // SAFETY: `info` borrows all it points to.
+            (vk::PipelineBindPoint::COMPUTE, unsafe {
+                gpu.device().create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
+            })
+        } else {
+            (vk::PipelineBindPoint::GRAPHICS, create_graphics(layout, &stages, raster))
+        };
+        let handle = created.map_err(|(_, cause)| cause)?[0];
+        Ok(Self { handle: gpu.own(shaders[0].name, handle, ash::Device::destroy_pipeline)?, bind_point })
+    }
+}
+
+fn create_module(gpu: &Gpu, shader: &Shader) -> Result<Owned<vk::ShaderModule>> {
+    let words: Vec<u32> = bytemuck::pod_collect_to_vec(shader.spirv);
+    // SAFETY: the build script compiled this SPIR-V.
+    let module =
+        unsafe { gpu.device().create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) }?;
+    gpu.own(shader.name, module, ash::Device::destroy_shader_module)
+}
+
+fn create_graphics(
+    layout: &PipelineLayout,
+    stages: &[vk::PipelineShaderStageCreateInfo],
+    state: RasterState,
+) -> Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)> {
+    let no_attributes = vk::PipelineVertexInputStateCreateInfo::default();
+    let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+    let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+    let raster = vk::PipelineRasterizationStateCreateInfo::default()
+        .cull_mode(vk::CullModeFlags::BACK)
+        .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
+        .line_width(1.0);
+    let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+    let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+        .depth_test_enable(true)
+        .depth_write_enable(state.writes_depth)
+        .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
+    let dynamic = vk::PipelineDynamicStateCreateInfo::default()
+        .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
+    let mut rendering = vk::PipelineRenderingCreateInfo::default().depth_attachment_format(RasterState::DEPTH_FORMAT);
+    let info = vk::GraphicsPipelineCreateInfo::default()
+        .stages(stages)
+        .vertex_input_state(&no_attributes)
+        .input_assembly_state(&assembly)
+        .viewport_state(&viewport)
+        .rasterization_state(&raster)
+        .multisample_state(&samples)
+        .depth_stencil_state(&depth)
+        .dynamic_state(&dynamic)
+        .layout(*layout.0)
+        .push_next(&mut rendering);
+    // SAFETY: `info` borrows all it points to.
+    unsafe { layout.0.gpu.device().create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }
+}

@@ -1,0 +1,162 @@
+//! Timestamps for named passes, and pipeline statistics.
+
+use std::{ffi::CStr, ops::Range};
+
+use ash::vk;
+use serde::{Deserialize, Serialize};
+
+use super::{Gpu, Limits, Owned};
+use crate::Result;
+
+const MAX_TIMESTAMPS: u32 = 64;
+
+/// How long the GPU spent in one pass of a frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PassTime {
+    /// The pass's label.
+    pub name: &'static str,
+    /// From its first command's start to its last one's end.
+    pub milliseconds: f64,
+}
+
+/// What the graphics pipeline did, as the device counts it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PipelineStatistics {
+    /// Triangles that reached clipping.
+    pub clipping_invocations: u64,
+    /// Fragment shader invocations.
+    pub fragment_invocations: u64,
+    /// Task shader invocations.
+    pub task_invocations: u64,
+    /// Mesh shader invocations.
+    pub mesh_invocations: u64,
+}
+
+/// The queries of one frame.
+pub(super) struct Queries {
+    timestamps: Owned<vk::QueryPool>,
+    written: u32,
+    spans: Vec<(&'static CStr, Range<u32>)>,
+    statistics: Option<Owned<vk::QueryPool>>,
+    has_statistics: bool,
+}
+
+impl Queries {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        use vk::QueryPipelineStatisticFlags as Count;
+        let pool = |name, info: vk::QueryPoolCreateInfo| {
+            // SAFETY: the device has the features for this kind of query.
+            gpu.own(name, unsafe { gpu.device().create_query_pool(&info, None) }?, ash::Device::destroy_query_pool)
+        };
+        let info = |kind, count| vk::QueryPoolCreateInfo::default().query_type(kind).query_count(count);
+        let counts = Count::CLIPPING_INVOCATIONS
+            | Count::FRAGMENT_SHADER_INVOCATIONS
+            | Count::TASK_SHADER_INVOCATIONS_EXT
+            | Count::MESH_SHADER_INVOCATIONS_EXT;
+        let statistics =
+            || pool("pipeline statistics", info(vk::QueryType::PIPELINE_STATISTICS, 1).pipeline_statistics(counts));
+        Ok(Self {
+            timestamps: pool("timestamps", info(vk::QueryType::TIMESTAMP, MAX_TIMESTAMPS))?,
+            written: 0,
+            spans: Vec::new(),
+            statistics: gpu.adapter().capabilities.mesh_statistics.then(statistics).transpose()?,
+            has_statistics: false,
+        })
+    }
+
+    fn device(&self) -> &ash::Device {
+        self.timestamps.gpu.device()
+    }
+
+    /// Forgets the last frame, and stamps the start of this one.
+    pub fn begin(&mut self, cmd: vk::CommandBuffer) {
+        (self.written, self.has_statistics) = (0, false);
+        self.spans.clear();
+        // SAFETY: `cmd` is recording, and the frame that last used the pool has ended.
+        unsafe { self.device().cmd_reset_query_pool(cmd, *self.timestamps, 0, MAX_TIMESTAMPS) };
+        self.stamp(cmd);
+    }
+
+    /// A pass starts where the one before it ended, which halves the timestamps.
+    pub fn latest(&self) -> u32 {
+        self.written - 1
+    }
+
+    pub fn stamp(&mut self, cmd: vk::CommandBuffer) {
+        assert!(self.written < MAX_TIMESTAMPS, "a frame has too many timed passes");
+        // SAFETY: `cmd` is recording, and `begin` reset this query.
+        unsafe {
+            self.device().cmd_write_timestamp2(
+                cmd,
+                vk::PipelineStageFlags2::ALL_COMMANDS,
+                *self.timestamps,
+                self.written,
+            )
+        };
+        self.written += 1;
+    }
+
+    pub fn end_span(&mut self, name: &'static CStr, start: u32) {
+        self.spans.push((name, start..self.latest()));
+    }
+
+    pub fn begin_statistics(&mut self, cmd: vk::CommandBuffer) {
+        let Some(pool) = &self.statistics else { return };
+        // SAFETY: `cmd` is recording outside a render pass, and the frame that last used the pool has ended.
+        unsafe {
+            self.device().cmd_reset_query_pool(cmd, **pool, 0, 1);
+            self.device().cmd_begin_query(cmd, **pool, 0, Default::default());
+        }
+        self.has_statistics = true;
+    }
+
+    pub fn end_statistics(&mut self, cmd: vk::CommandBuffer) {
+        if let Some(pool) = &self.statistics {
+            // SAFETY: `begin_statistics` began it.
+            unsafe { self.device().cmd_end_query(cmd, **pool, 0) };
+        }
+    }
+
+    /// The passes of the frame, which has ended, in the order of their ends.
+    pub fn times(&self) -> Result<Vec<PassTime>> {
+        let mut ticks = vec![0u64; self.written as usize];
+        // SAFETY: these queries were written.
+        unsafe {
+            self.device().get_query_pool_results(*self.timestamps, 0, &mut ticks, vk::QueryResultFlags::TYPE_64)
+        }?;
+        let limits = &self.timestamps.gpu.adapter().limits;
+        let time = |(name, span): &(&'static CStr, Range<u32>)| PassTime {
+            name: name.to_str().expect("labels are ASCII"),
+            milliseconds: milliseconds_between(ticks[span.start as usize], ticks[span.end as usize], limits),
+        };
+        Ok(self.spans.iter().map(time).collect())
+    }
+
+    pub fn statistics(&self) -> Result<Option<PipelineStatistics>> {
+        let Some(pool) = self.statistics.as_ref().filter(|_| self.has_statistics) else { return Ok(None) };
+        let mut counts = [[0u64; 4]];
+        // SAFETY: the query was ended, and has four counters.
+        unsafe { self.device().get_query_pool_results(**pool, 0, &mut counts, vk::QueryResultFlags::TYPE_64) }?;
+        let [[clipping_invocations, fragment_invocations, task_invocations, mesh_invocations]] = counts;
+        Ok(Some(PipelineStatistics { clipping_invocations, fragment_invocations, task_invocations, mesh_invocations }))
+    }
+}
+
+fn milliseconds_between(start: u64, end: u64, limits: &Limits) -> f64 {
+    let ticks = end.wrapping_sub(start) & (u64::MAX >> (64 - limits.timestamp_bits));
+    ticks as f64 * f64::from(limits.timestamp_period) * 1e-6
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_span_is_right_across_the_wrap() {
+        for timestamp_bits in [36, 48, 64] {
+            let limits = Limits { timestamp_bits, timestamp_period: 2.0, ..Limits::default() };
+            let last_tick = u64::MAX >> (64 - timestamp_bits);
+            assert_eq!(milliseconds_between(last_tick - 199_999, 300_000, &limits), 1.0);
+        }
+    }
+}

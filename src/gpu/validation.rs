@@ -1,0 +1,101 @@
+//! The Khronos validation layer: its modes, and what it says.
+
+use std::{
+    ffi::{CStr, c_void},
+    sync::{Arc, Mutex},
+};
+
+use ash::vk;
+use serde::Serialize;
+
+use crate::{Error, Result};
+
+pub(super) const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// What the validation layer checks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Validation {
+    /// No layer.
+    #[default]
+    Off,
+    /// Core and synchronization validation, shader accesses included.
+    Sync,
+    /// Instrumented shaders, which check every access as it happens.
+    Gpu,
+    /// Core validation and the layer's advice.
+    BestPractices,
+}
+
+impl Validation {
+    fn switches(self) -> &'static [(&'static CStr, vk::Bool32)] {
+        match self {
+            Self::Off => &[],
+            Self::Sync => &[(c"validate_sync", vk::TRUE), (c"syncval_shader_accesses_heuristic", vk::TRUE)],
+            // The layer asks that core validation be left to another run.
+            Self::Gpu => &[(c"gpuav_enable", vk::TRUE), (c"validate_core", vk::FALSE)],
+            Self::BestPractices => &[(c"validate_best_practices", vk::TRUE)],
+        }
+    }
+
+    pub(super) fn layer_settings(self) -> Vec<vk::LayerSettingEXT<'static>> {
+        let setting = |(name, value): &'static (&CStr, vk::Bool32)| vk::LayerSettingEXT {
+            value_count: 1,
+            p_values: std::ptr::from_ref(value).cast(),
+            ..vk::LayerSettingEXT::default().layer_name(LAYER).setting_name(name).ty(vk::LayerSettingTypeEXT::BOOL32)
+        };
+        self.switches().iter().map(setting).collect()
+    }
+}
+
+/// Every warning and error of the validation layer. A clone outlives the device, and so hears its teardown too.
+#[derive(Clone, Debug, Default)]
+pub struct Messages(Arc<Mutex<Vec<String>>>);
+
+impl Messages {
+    /// Returns the messages so far, and forgets them.
+    pub fn take(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.lock().unwrap())
+    }
+
+    /// Fails with the first message, if there has been any.
+    pub fn expect_silence(&self) -> Result<()> {
+        let messages = self.0.lock().unwrap();
+        let Some(first) = messages.first() else { return Ok(()) };
+        let first = first.lines().take(2).collect::<Vec<_>>().join(" ");
+        Err(Error::Validation(format!("the validation layer gave {} message(s), the first: {first}", messages.len())))
+    }
+
+    /// The messenger holds a pointer to the list, so `self` must outlive it.
+    pub(super) fn messenger_info(&self) -> vk::DebugUtilsMessengerCreateInfoEXT<'static> {
+        use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
+        vk::DebugUtilsMessengerCreateInfoEXT::default()
+            .message_severity(Severity::WARNING | Severity::ERROR)
+            .message_type(Kind::GENERAL | Kind::VALIDATION | Kind::PERFORMANCE)
+            .pfn_user_callback(Some(hear))
+            .user_data(Arc::as_ptr(&self.0).cast_mut().cast())
+    }
+}
+
+unsafe extern "system" fn hear(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    list: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: the layer passes valid strings, and `list` is the pointer from `messenger_info`.
+    let (id, text, list) = unsafe {
+        ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*list.cast::<Mutex<Vec<String>>>())
+    };
+    let message =
+        format!("{}: {}", id.unwrap_or_default().to_string_lossy(), text.unwrap_or_default().to_string_lossy());
+    if id == Some(c"Loader Message") {
+        // Not the layer: the loader remarking on the drivers installed beside the one in use.
+        log::debug!("{message}");
+    } else {
+        log::error!("{message}");
+        list.lock().unwrap().push(message);
+    }
+    vk::FALSE
+}
