@@ -1,3 +1,15 @@
-//! Instances, cameras, and opening a file through the bake cache. No Vulkan.
+//! Instances, cameras and camera paths, built-in scenes, and opening a file through the bake cache. No Vulkan.
 
+mod bounds;
 pub mod cache;
+mod camera;
+mod lighting;
+mod slots;
+mod world;
+
+pub use bounds::Bounds;
+pub use camera::{Camera, Projection, Span};
+pub use lighting::Lighting;
+pub(crate) use slots::Change;
+pub(crate) use world::{Appearance, SceneMesh};
+pub use world::{InstanceId, MeshId, Placement, Scene};
