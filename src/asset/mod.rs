@@ -24,4 +24,5 @@ pub use file::FORMAT_VERSION;
 pub use mesh::*;
 pub use node::*;
 pub(crate) use save::UNFINISHED_PREFIX;
+pub use save::write_atomically;
 pub(crate) use validate::check_scene;

@@ -11,6 +11,16 @@ pub const MAX_MESH_PAGES: usize = 1 << 18;
 /// The parent error of a root, as a half: the largest finite one. It is too large at any distance.
 pub const ROOT_PARENT_ERROR: u16 = 0x7bff;
 
+/// A vector, and the word that fills its 16 bytes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct Tagged {
+    /// In the mesh's local space.
+    pub vector: [f32; 3],
+    /// As the field that holds it says.
+    pub tag: u32,
+}
+
 /// Four children, field by field. An unused child is all zeros, so its parent error never calls for a visit.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -23,16 +33,6 @@ pub struct Node {
     pub extents_children: [Tagged; NODE_WIDTH],
     /// For a leaf, its group's `first page << 14 | page count << 9 | clusters in the part`; else 0.
     pub parts: [u32; NODE_WIDTH],
-}
-
-/// A vector, and the word that fills its 16 bytes.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-pub struct Tagged {
-    /// In the mesh's local space.
-    pub vector: [f32; 3],
-    /// As the field that holds it says.
-    pub tag: u32,
 }
 
 const _: () = assert!(size_of::<Node>() == 208);

@@ -132,7 +132,7 @@ fn read_instances(file: &OpenFile, blocks: &[Extent], names: Vec<String>) -> Res
             ensure(found.is_some() || name == NO_NAME, "an instance has a missing name").map_err(|d| file.blame(d))?;
             *instance = Instance { mesh, transform: DAffine3::from_cols_array(&transform), name: found };
         }
-        Ok(())
+        Ok::<_, Error>(())
     })?;
     Ok(instances)
 }

@@ -23,20 +23,26 @@ impl Asset {
     /// Writes a `.grit` file. Until that is whole and on the disk, `path` keeps what it had.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let blame = |cause: io::Error| Error::file(path, cause);
         validate::asset(self).map_err(|damage| Error::file(path, format!("cannot be saved: {}", damage.0)))?;
-        // Renaming over a link or a device would replace that itself.
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).map_err(blame)?;
-        let folder = target.parent().filter(|_| target.is_file() || !target.exists());
-        let folder = folder.ok_or_else(|| Error::file(path, "is not a regular file"))?;
-        // Created like any other file, where a temporary one would be for its owner alone.
-        let unfinished =
-            tempfile::Builder::new().prefix(UNFINISHED_PREFIX).make_in(folder, |new| File::create_new(new));
-        let unfinished = unfinished.map_err(blame)?;
-        Writer { out: BufWriter::with_capacity(1 << 20, unfinished.as_file()), offset: 0, path }.asset(self)?;
-        unfinished.as_file().sync_all().map_err(blame)?;
-        unfinished.persist(&target).map(drop).map_err(|failure| blame(failure.error))
+        write_atomically(path, |file| {
+            Writer { out: BufWriter::with_capacity(1 << 20, file), offset: 0, path }.asset(self)
+        })
     }
+}
+
+/// Lets `write` fill a new file, which takes the place of `path` once it is whole and on the disk.
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
+    let blame = |cause: io::Error| Error::file(path, cause);
+    // Renaming over a link or a device would replace that itself.
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).map_err(blame)?;
+    let folder = target.parent().filter(|_| target.is_file() || !target.exists());
+    let folder = folder.ok_or_else(|| Error::file(path, "is not a regular file"))?;
+    // Created like any other file, where a temporary one would be for its owner alone.
+    let unfinished = tempfile::Builder::new().prefix(UNFINISHED_PREFIX).make_in(folder, |new| File::create_new(new));
+    let mut unfinished = unfinished.map_err(blame)?;
+    write(unfinished.as_file_mut())?;
+    unfinished.as_file().sync_all().map_err(blame)?;
+    unfinished.persist(&target).map(drop).map_err(|failure| blame(failure.error))
 }
 
 struct Writer<'a> {

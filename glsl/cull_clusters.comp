@@ -1,0 +1,42 @@
+// A thread a candidate: applies the LOD rule, picks a rasterizer, and culls unless the task shader will.
+#version 460
+#include "cull_cluster.glsl"
+
+layout(local_size_x = CULL_GROUP_SIZE) in;
+
+uint rasterizerFor(InstanceRecord instance, Cluster cluster) {
+    if (isinf(view.software_pixels)) return SOFTWARE;
+    vec4 sphere = vec4(cluster.center_errors.vector, length(cluster.extent_cone.vector)), placed = placeSphere(instance, sphere);
+    bool needsClipping = dot(placed.xyz, view.cull.forward) - placed.w <= view.cull.near;
+    float longestEdge = projectedPixels(instance, sphere, unpackHalf2x16(cluster.center_errors.tag).y);
+    return longestEdge < view.software_pixels && !needsClipping ? SOFTWARE : HARDWARE;
+}
+
+void main() {
+    uint slot = slotToRead(QUEUE_CANDIDATES, DISPATCH_THREAD);
+    if (slot == NO_SLOT) return;
+    uvec2 entry = candidate_queue[slot];
+    InstanceRecord instance = instances[entry.x];
+    Cluster cluster = clusters[entry.y];
+    uint material = materials[materialOf(instance, cluster)].flags;
+
+    if (cluster.source_group != NO_GROUP && ownErrorPixels(instance, cluster) > allowedError()) {
+        if ((group_states[sourceGroup(instance, cluster)] & GROUP_RESIDENT) != 0) {
+            count(STAGE_CLUSTERS, VERDICT_WRONG_DETAIL);
+            return;
+        }
+        entry.x |= VISIBLE_TOO_COARSE;
+    }
+    bool isMasked = (material & (MATERIAL_MASK | MATERIAL_BLEND)) != 0;
+    entry.x |= (isMasked ? VISIBLE_MASKED : 0) | ((material & MATERIAL_DOUBLE_SIDED) != 0 ? VISIBLE_DOUBLE_SIDED : 0);
+
+    uint rasterizer = rasterizerFor(instance, cluster);
+    bool isLeftToTask = rasterizer == HARDWARE && isOn(SWITCH_TASK_STAGE);
+    if (!isLeftToTask && !acceptCluster(entry, instance, cluster, rasterizer)) return;
+
+    uint chosen = rasterizer == SOFTWARE ? QUEUE_SOFTWARE : isMasked ? QUEUE_HARDWARE_MASKED : QUEUE_HARDWARE_OPAQUE;
+    [[unroll]] for (uint queue = QUEUE_SOFTWARE; queue <= QUEUE_HARDWARE_MASKED; queue++) {
+        uint visible = reserveSlot(push.pass, queue, queue == chosen);
+        if (visible != NO_SLOT) visible_queue[visible] = entry;
+    }
+}

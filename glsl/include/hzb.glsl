@@ -1,0 +1,35 @@
+// Reads the depth pyramid. Level 0 is the depth of each pixel, and a texel of level L is the farthest of a square
+// of 2^L pixels. The image is padded to powers of two, so that no level loses a row or a column.
+#ifndef HZB_GLSL
+#define HZB_GLSL
+
+#include "bindings.glsl"
+
+// The farthest of the texels from `first` to `last`, which are at most 2x2.
+float farthestOfQuad(ivec2 first, ivec2 last, int level) {
+    vec2 texel = 1 / vec2(max(textureSize(hzb, 0) >> level, 1));
+    if (isOn(SWITCH_HZB_GATHER)) {
+        vec4 quad = textureGather(nonuniformEXT(sampler2D(hzb_levels[level], point_sampler)), (first + 1) * texel);
+        vec2 columns = last.y > first.y ? min(quad.wz, quad.xy) : quad.wz;
+        return last.x > first.x ? min(columns.x, columns.y) : columns.x;
+    }
+    // A reduction sampler ignores texels of zero weight. Exactly halfway, each of the texels has a fair share.
+    return textureLod(sampler2D(hzb, min_sampler), (first + last + 1) * 0.5 * texel, level).x;
+}
+
+// Whether every pixel from `first` to `last` is nearer than `depth`. Tests at most 4x4 texels, as four quads.
+bool isHidden(ivec2 first, ivec2 last, float depth) {
+    int level = max(findMSB(max(last.x - first.x, last.y - first.y)) - 1, 0);
+    // Its size alone says too little: a rectangle that straddles texel borders spans one more.
+    if (any(greaterThan((last >> level) - (first >> level), ivec2(3)))) level++;
+    first >>= level;
+    last >>= level;
+    ivec2 second = min(first + 1, last), third = max(last - 1, first);
+    float top = min(farthestOfQuad(first, second, level),
+                    farthestOfQuad(ivec2(third.x, first.y), ivec2(last.x, second.y), level));
+    float bottom = min(farthestOfQuad(ivec2(first.x, third.y), ivec2(second.x, last.y), level),
+                       farthestOfQuad(third, last, level));
+    return depth < min(top, bottom);
+}
+
+#endif

@@ -1,0 +1,4 @@
+// What a task workgroup hands to its mesh workgroups: a slot of the visible queue for each.
+layout(constant_id = 4) const uint TASK_SIZE = 32;
+
+taskPayloadSharedEXT uint payload_slots[TASK_SIZE];

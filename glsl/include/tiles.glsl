@@ -1,0 +1,63 @@
+// Hands a large triangle from the thread that met it to many workgroups: one for each bin of its box.
+#ifndef TILES_GLSL
+#define TILES_GLSL
+
+#include "queue.glsl"
+#include "raster.glsl"
+
+const int TILE_SIDE = 8;
+const int BIN_SIDE = TILE_SIDE * TILE_SIDE;
+
+// The top-left rule: a pixel centre right on an edge belongs to the triangle only for a left or top edge.
+int edgeBias(int alongX, int alongY) {
+    return alongX > 0 || alongX == 0 && alongY > 0 ? 0 : -1;
+}
+
+uint packPixel(ivec2 pixel) {
+    return pixel.x | pixel.y << 16;
+}
+
+ivec2 unpackPixel(uint packed) {
+    return ivec2(packed & 0xffff, packed >> 16);
+}
+
+// The pixels that a triangle may cover once it is cut at the near plane.
+ivec4 clippedBox(vec4 clip[3]) {
+    vec2 low = vec2(2), high = vec2(-2);
+    [[unroll]] for (uint corner = 0; corner < 3; corner++) {
+        vec4 from = clip[corner], to = clip[(corner + 1) % 3];
+        float fromInside = from.w - from.z, toInside = to.w - to.z;
+        if (fromInside >= 0) {
+            low = min(low, from.xy / from.w);
+            high = max(high, from.xy / from.w);
+        }
+        if (fromInside >= 0 != toInside >= 0) {
+            // On the near plane w equals z, which is known far more exactly. Rounding in x and y is padded.
+            vec3 cut = mix(from.xyz, to.xyz, fromInside / (fromInside - toInside));
+            vec2 pad = 1e-6 * (abs(from.xy) + abs(to.xy));
+            float w = from.w == to.w ? from.w : from.z;
+            low = min(low, (cut.xy - pad) / w);
+            high = max(high, (cut.xy + pad) / w);
+        }
+    }
+    vec2 scale = view.half_size * SUBPIXELS;
+    return pixelsIn(ivec2((clamp(low, -2, 2) + 1) * scale) - SUBPIXELS, ivec2((clamp(high, -2, 2) + 1) * scale) + SUBPIXELS);
+}
+
+void queueLarge(vec4 a, vec4 b, vec4 c, ivec4 box, uint id, bool isMasked) {
+    uint large = reserveSlot(push.pass, QUEUE_LARGE, true);
+    // Bins start on a tile, so that a tile is one texel of the HZB.
+    ivec2 start = box.xy & -TILE_SIDE, bins = (box.zw - start) / BIN_SIDE + 1;
+    uint count = large == NO_SLOT ? 0 : bins.x * bins.y, first = reserve(push.pass, QUEUE_BINS, count);
+    if (large == NO_SLOT) return;
+    large_queue[large] = LargeTriangle(vec4[](a, b, c), packPixel(box.xy), packPixel(box.zw), id, uint(isMasked));
+    ivec2 origin = start;
+    for (uint bin = 0; bin < count; bin++) {
+        uint slot = slotToWrite(push.pass, QUEUE_BINS, first + bin);
+        if (slot != NO_SLOT) bin_queue[slot] = uvec2(large, packPixel(origin));
+        origin.x += BIN_SIDE;
+        if (origin.x > box.z) origin = ivec2(start.x, origin.y + BIN_SIDE);
+    }
+}
+
+#endif

@@ -1,0 +1,78 @@
+// One step down the hierarchy: a thread takes one child of one node of one instance.
+#ifndef TRAVERSE_GLSL
+#define TRAVERSE_GLSL
+
+#include "cull.glsl"
+#include "lod.glsl"
+#include "queue.glsl"
+
+// An inner node's sphere is not its groups' own, so its tests lean towards a visit by more than rounding can undo.
+const float LEEWAY = 1.002;
+
+// An item of the node queue. It is never zero, and whoever takes it leaves a zero: that marks a slot as empty.
+uint64_t nodeItem(uint instance, uint child) {
+    return packUint2x32(uvec2(instance + 1, child));
+}
+
+// Writes the children of `node` from `index` on. Atomic, since a persistent worker may be watching the slot.
+void writeChildren(uint queue, uint index, uint instance, uint node) {
+    [[unroll]] for (uint child = 0; child < NODE_WIDTH; child++) {
+        uint slot = slotToWrite(push.pass, queue, index + child);
+        if (slot != NO_SLOT) atomicExchange(node_queue[slot], nodeItem(instance, node * NODE_WIDTH + child));
+    }
+}
+
+struct Visit {
+    uint instance;
+    uint node; // to descend into, or NO_SLOT
+    uint first_cluster, cluster_count; // of a leaf that was reached
+    bool is_kept;
+};
+
+const Visit NO_VISIT = Visit(0, NO_SLOT, 0, 0, false);
+
+Visit visit(uint64_t item) {
+    Visit result = NO_VISIT;
+    result.instance = uint(item) - 1;
+    uint child = uint(item >> 32), node = child / NODE_WIDTH, lane = child % NODE_WIDTH;
+    InstanceRecord instance = instances[result.instance];
+    vec4 sphere = nodes[node].lod_spheres[lane];
+    Tagged center = nodes[node].centers_errors[lane], extent = nodes[node].extents_children[lane];
+    uint clusterCount = nodes[node].parts[lane] & 0x1ff, state = child_states[child];
+    if (center.tag == 0) return result; // an unused child
+
+    vec2 errors = unpackHalf2x16(center.tag);
+    float parentPixels = projectedPixels(instance, sphere, errors.y);
+    bool isRoot = center.tag >> 16 == ROOT_PARENT_ERROR;
+    bool isParentTooCoarse = isRoot || (clusterCount > 0 ? parentPixels : parentPixels * LEEWAY) > allowedError();
+    bool isAllTooCoarse = (state & CHILD_REFINED) != 0 && leastProjectedPixels(instance, sphere, errors.x) > allowedError() * LEEWAY;
+    uint verdict = isParentTooCoarse && !isAllTooCoarse ? testBox(instance, center.vector, extent.vector) : VERDICT_WRONG_DETAIL;
+    count(STAGE_NODES, verdict);
+    result.is_kept = isKeptForSecondPass(verdict);
+    if (verdict != VERDICT_VISIBLE) return result;
+
+    MeshRecord mesh = meshes[instance.mesh];
+    if (clusterCount == 0) {
+        result.node = mesh.first_node + extent.tag;
+        return result;
+    }
+    uint group = state >> CHILD_GROUP_SHIFT;
+    result.first_cluster = first_cluster_of_page[mesh.first_page + (extent.tag >> 8)] + (extent.tag & 0xff);
+    result.cluster_count = (group_states[group] & GROUP_RESIDENT) != 0 ? clusterCount : 0;
+    if (!isRoot) request(group, parentPixels);
+    return result;
+}
+
+// Queues a leaf's clusters, or keeps a hidden child for the second pass.
+void passOn(uint64_t item, Visit visited) {
+    uint kept = reserveSlot(PASS_SECOND, QUEUE_NODES, visited.is_kept);
+    if (kept != NO_SLOT) node_queue[kept] = item;
+
+    uint first = reserve(push.pass, QUEUE_CANDIDATES, visited.cluster_count);
+    for (uint cluster = 0; cluster < visited.cluster_count; cluster++) {
+        uint slot = slotToWrite(push.pass, QUEUE_CANDIDATES, first + cluster);
+        if (slot != NO_SLOT) candidate_queue[slot] = uvec2(visited.instance, visited.first_cluster + cluster);
+    }
+}
+
+#endif

@@ -1,0 +1,30 @@
+// From linear light to 8-bit sRGB: a thread a pixel.
+#version 460
+#include "color.glsl"
+
+layout(local_size_x = PIXEL_GROUP_SIDE, local_size_y = PIXEL_GROUP_SIDE) in;
+
+layout(binding = BINDING_PICTURE, rgba8) uniform writeonly restrict image2D picture;
+
+// Colours below the knee are shown as they are, so that a material looks like its base colour.
+const float KNEE = 0.7;
+
+// Above the knee the brightest channel eases towards 1, keeping the hue, and the light that is lost whitens.
+vec3 toneMap(vec3 color) {
+    float peak = max(color.r, max(color.g, color.b));
+    if (peak <= KNEE) return color;
+    float excess = (peak - KNEE) / (1 - KNEE), shown = mix(KNEE, 1, excess / (1 + excess)), lost = peak - shown;
+    return mix(color * (shown / peak), vec3(shown), lost / (lost + 6));
+}
+
+vec3 toSrgb(vec3 linear) {
+    return mix(1.055 * pow(linear, vec3(1 / 2.4)) - 0.055, linear * 12.92, lessThanEqual(linear, vec3(0.0031308)));
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, view.size))) return;
+    vec3 color = max(imageLoad(color_image, pixel).rgb, 0);
+    if (shading.show == SHOW_SHADED) color = toneMap(color * shading.exposure);
+    imageStore(picture, pixel, vec4(toSrgb(color), 1));
+}

@@ -1,0 +1,102 @@
+//! The host's share of a frame: uploading what has changed, and planning each view.
+
+use super::{
+    Renderer, Sample, Settings, Show,
+    passes::Passes,
+    pose::Pose,
+    shadows,
+    view::{Common, Plan, View},
+};
+use crate::{
+    Result,
+    gpu::{Commands, DescriptorPool},
+    scene::Camera,
+};
+
+/// What one frame is asked to do.
+#[derive(Clone, Copy)]
+pub(super) struct Shot {
+    pub camera: Camera,
+    pub sample: Sample,
+    /// Whether to go on from visibility to images. While streaming settles, nobody will look at them.
+    pub resolves: bool,
+}
+
+impl Renderer {
+    /// Returns a plan for the main view, then one for each shadow view that is to be drawn.
+    pub(super) fn prepare(&mut self, cmd: &mut Commands, Shot { camera, mut sample, .. }: Shot) -> Result<Vec<Plan>> {
+        let pose = Pose::new(camera, self.settings.size, self.scene.bounds());
+        let has_changed = self.upload_scene(cmd)? | (self.pose.replace(pose) != Some(pose));
+        if has_changed {
+            self.streamer.start_view();
+        }
+        self.streamer.upload(cmd)?;
+        self.queues.prepare(cmd)?;
+        if self.resolve.provide(cmd, &self.settings)? {
+            sample.earlier = 0;
+        }
+
+        let pose = pose.with_jitter(sample.jitter());
+        let sun = self.scene.lighting.sun_direction.normalize_or(glam::Vec3::Y).as_dvec3();
+        let has_shadows = self.settings.shadows && self.settings.show == Some(Show::Shaded);
+        let cascades = if has_shadows { shadows::cascades(&pose, self.scene.bounds(), sun) } else { Vec::new() };
+        self.resolve.upload(cmd, &self.scene, self.settings.show.unwrap_or_default(), pose, &cascades, sample);
+        // The samples of one picture share their shadows.
+        let keeps_shadows = sample.earlier > 0 && !has_changed && self.cascades == cascades;
+        self.cascades = cascades;
+
+        let common = Common {
+            scene: &self.scene,
+            settings: &self.settings,
+            variant: &self.variant,
+            regions: self.queues.regions(),
+            frame: self.frame_count as u32,
+            sample_index: sample.index,
+            is_cut: std::mem::take(&mut self.is_cut),
+            is_frozen: self.is_frozen,
+        };
+        let shadow_settings = Settings { counting: false, ..self.settings.clone() };
+        let for_shadows = Common { settings: &shadow_settings, is_frozen: false, ..common };
+        let shadow_views = self.cascades.iter().filter(|_| !keeps_shadows).map(|&cascade| (cascade, for_shadows));
+        let mut plans = Vec::new();
+        for (index, (pose, common)) in [(pose, common)].into_iter().chain(shadow_views).enumerate() {
+            if index == self.views.len() {
+                self.views.push(View::new(cmd, pose.size)?);
+            }
+            plans.push(self.views[index].plan(cmd, pose, common)?);
+        }
+        Ok(plans)
+    }
+
+    /// Says whether anything had changed.
+    fn upload_scene(&mut self, cmd: &mut Commands) -> Result<bool> {
+        let meshes = self.scene.take_mesh_changes();
+        if !meshes.is_empty() {
+            self.materials.update(cmd, &meshes)?;
+            meshes.iter().for_each(|&(index, _)| self.streamer.remove_mesh(index));
+            for (index, mesh) in meshes.iter().filter_map(|(index, mesh)| Some((*index, mesh.as_ref()?))) {
+                self.streamer.add_mesh(cmd, index, &mesh.baked, self.materials.first_of(index))?;
+            }
+            self.hierarchy_depth = self.streamer.depth();
+        }
+        Ok(self.instances.upload(cmd, &mut self.scene, self.frame_count as u32)? || !meshes.is_empty())
+    }
+
+    pub(super) fn passes<'a>(
+        &'a self,
+        sets: &mut DescriptorPool,
+        view: &'a View,
+        plan: &'a Plan,
+    ) -> Result<Passes<'a>> {
+        Ok(Passes {
+            view,
+            plan,
+            sets: [self.describe(sets, view)?, self.materials.set()],
+            pipelines: &self.pipelines,
+            settings: &self.settings,
+            variant: &self.variant,
+            hierarchy_depth: self.hierarchy_depth,
+            has_masks: self.materials.has_masks,
+        })
+    }
+}

@@ -1,0 +1,143 @@
+//! The storage of the work queues, which all views use in turn, and its growth.
+
+use bytemuck::Zeroable;
+use glam::UVec2;
+
+use super::layout::*;
+use crate::{
+    Error, Result,
+    asset::{MAX_HIERARCHY_DEPTH, NODE_WIDTH},
+    gpu::{Buffer, Commands, Gpu},
+};
+
+/// A kind of queue, and how much of it there can be.
+struct Kind {
+    name: &'static str,
+    /// Bytes of its buffer that one more entry takes, over all the regions that are there.
+    bytes: usize,
+    /// A pixel has 25 bits for a slot of the visible queues, over both passes; a dispatch has 65,535 rows.
+    most: usize,
+}
+
+const VISIBLE_SLOTS: usize = 1 << (32 - PIXEL_TRIANGLE_BITS);
+const DISPATCH_GROUPS: usize = DISPATCH_ROW as usize * 65535;
+const HARDWARE_ENTRIES: usize = MAX_DRAWS * DRAW_GROUPS as usize;
+const KINDS: [Kind; 8] = [
+    Kind { name: "hidden instances", bytes: 4, most: 1 << 29 },
+    Kind { name: "candidate clusters", bytes: 2 * 8, most: 1 << 27 },
+    Kind { name: "software clusters", bytes: 4 * 8, most: VISIBLE_SLOTS / 4 },
+    Kind { name: "hardware clusters", bytes: 8 * 8, most: HARDWARE_ENTRIES },
+    Kind { name: "masked hardware clusters", bytes: 8 * 8, most: HARDWARE_ENTRIES },
+    Kind { name: "large triangles", bytes: size_of::<LargeTriangle>(), most: DISPATCH_GROUPS },
+    Kind { name: "bins of large triangles", bytes: 8, most: DISPATCH_GROUPS },
+    Kind { name: "nodes", bytes: 3 * 8, most: 1 << 27 },
+];
+const _: () = assert!(2 * (VISIBLE_SLOTS / 4 + 2 * HARDWARE_ENTRIES) <= VISIBLE_SLOTS);
+
+type Capacities = [u32; KINDS.len()];
+
+pub(super) struct Queues {
+    pub instances: Buffer,
+    pub nodes: Buffer,
+    pub candidates: Buffer,
+    pub visible: Buffer,
+    pub large: Buffer,
+    pub bins: Buffer,
+    capacities: Capacities,
+    /// What the next frame will have.
+    wanted: Capacities,
+    limits: Capacities,
+    /// The node queue must be all zeros between frames. It is not when new, or after traversal gave up.
+    needs_clearing: bool,
+}
+
+impl Queues {
+    /// With `entries` in each, or as many as the instances are sure to need, unless `entries` is meant to be few.
+    pub fn new(gpu: &Gpu, entries: u32, instances: u32) -> Result<Self> {
+        let binding = gpu.adapter().limits.storage_buffer_bytes as usize;
+        let limits = KINDS.map(|kind| kind.most.min(binding / kind.bytes) as u32);
+        let mut capacities = [entries; KINDS.len()];
+        if entries >= super::Settings::default().queue_entries {
+            capacities[Queue::Instances as usize] = entries.max(instances);
+            capacities[Queue::Nodes as usize] = entries.max(instances.saturating_mul(NODE_WIDTH as u32));
+        }
+        Self::with_capacities(gpu, std::array::from_fn(|kind| capacities[kind].min(limits[kind])), limits)
+    }
+
+    fn with_capacities(gpu: &Gpu, capacities: Capacities, limits: Capacities) -> Result<Self> {
+        let [instances, candidates, software, opaque, masked, large, bins, nodes] =
+            capacities.map(|entries| entries as usize);
+        Ok(Self {
+            instances: Buffer::storage::<u32>(gpu, "instance queue", instances)?,
+            nodes: Buffer::storage::<u64>(gpu, "node queue", 3 * nodes)?,
+            candidates: Buffer::storage::<UVec2>(gpu, "candidate queue", 2 * candidates)?,
+            visible: Buffer::storage::<UVec2>(gpu, "visible queue", 2 * (software + opaque + masked))?,
+            large: Buffer::storage::<LargeTriangle>(gpu, "large triangle queue", large)?,
+            bins: Buffer::storage::<UVec2>(gpu, "bin queue", bins)?,
+            capacities,
+            wanted: capacities,
+            limits,
+            needs_clearing: true,
+        })
+    }
+
+    pub fn capacities(&self) -> Capacities {
+        self.capacities
+    }
+
+    /// Grows the queues that earlier frames found small.
+    pub fn prepare(&mut self, cmd: &mut Commands) -> Result<()> {
+        if self.wanted != self.capacities {
+            let larger = Self::with_capacities(cmd.gpu, self.wanted, self.limits)?;
+            cmd.replace(self, larger);
+        }
+        if std::mem::take(&mut self.needs_clearing) {
+            cmd.zero(&self.nodes);
+        }
+        Ok(())
+    }
+
+    /// The prepass is over before the first pass starts, so it borrows that one's room.
+    pub fn regions(&self) -> [[Region; QUEUE_COUNT]; PASS_COUNT] {
+        let [_, candidates, software, opaque, masked, _, _, nodes] = self.capacities;
+        [Pass::First, Pass::Second, Pass::Pre].map(|pass| {
+            let second = u32::from(pass == Pass::Second);
+            let visible = second * (software + opaque + masked);
+            let starts = [0, second * candidates, visible, visible + software, visible + software + opaque, 0, 0];
+            let mut regions = [Region::zeroed(); QUEUE_COUNT];
+            for (kind, start) in starts.into_iter().enumerate() {
+                regions[kind] = Region { start, capacity: self.capacities[kind] };
+            }
+            // Levels take turns in two regions. A third keeps the nodes that wait for the second pass.
+            for level in 0..MAX_HIERARCHY_DEPTH {
+                let region = if level == 0 { 2 * second } else { level as u32 % 2 };
+                regions[Queue::Nodes as usize + level] = Region { start: region * nodes, capacity: nodes };
+            }
+            regions
+        })
+    }
+
+    /// Counts the queues that overflowed in a view that had `capacities`, and plans for those that are filling up.
+    pub fn review(&mut self, counters: &Counters, capacities: Capacities) -> Result<u32> {
+        let mut overflows = 0;
+        // The prepass makes only a guess, so what it drops does no harm.
+        for (pass, states) in [Pass::First, Pass::Second, Pass::Pre].into_iter().zip(&counters.queues) {
+            for (queue, state) in states.iter().enumerate() {
+                let kind = queue.min(Queue::Nodes as usize);
+                let gave_up = state.claimed > 0 && state.finished < state.count.min(capacities[kind]);
+                self.needs_clearing |= gave_up;
+                if pass != Pass::Pre && state.count > self.limits[kind] {
+                    let (name, most) = (KINDS[kind].name, self.limits[kind]);
+                    return Err(Error::Invalid(format!(
+                        "the view has more than {most} {name}, which is all that a pass can hold; allow more error"
+                    )));
+                }
+                overflows += u32::from(gave_up || pass != Pass::Pre && state.count > capacities[kind]);
+                if state.count > self.wanted[kind] / 2 {
+                    self.wanted[kind] = state.count.saturating_mul(4).min(self.limits[kind]);
+                }
+            }
+        }
+        Ok(overflows)
+    }
+}

@@ -1,0 +1,182 @@
+//! A view: a camera's own visibility buffer, HZB and history. The picture is one, and each shadow cascade another.
+
+use ash::vk;
+use glam::{DMat4, UVec2};
+
+use super::{Occlusion, Settings, Variant, layout, layout::*, pose::Pose};
+use crate::{
+    Result,
+    gpu::{Buffer, Commands, Image, ImageSpec, Memory, Owned, RasterState},
+    render::{Hardware, HzbRead, Show, Traversal},
+    scene::Scene,
+};
+
+/// A coarse prepass allows this many times the picture's error.
+const PREPASS_COARSENESS: f32 = 6.0;
+
+pub(super) struct View {
+    pub size: UVec2,
+    pub uniforms: Buffer,
+    pub scratch: Buffer,
+    pub pixels: Buffer,
+    pub overdraw: Buffer,
+    pub history: Buffer,
+    pub hzb_levels: Vec<Owned<vk::ImageView>>,
+    pub hzb: Image,
+    /// For the hardware rasterizer's early depth test.
+    pub depth_attachment: Option<Image>,
+    /// What the HZB was drawn from.
+    last: Option<Pose>,
+}
+
+/// Where the first pass's guess comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Guess {
+    None,
+    LastHzb,
+    History,
+    Reprojection,
+    Prepass,
+}
+
+/// What a view does in one frame.
+pub(super) struct Plan {
+    pub uniforms: layout::View,
+    pub guess: Guess,
+    pub has_second_pass: bool,
+    /// Culling is frozen: the HZB stays as it is.
+    pub keeps_hzb: bool,
+}
+
+/// What every view of a frame has in common.
+#[derive(Clone, Copy)]
+pub(super) struct Common<'a> {
+    pub scene: &'a Scene,
+    pub settings: &'a Settings,
+    pub variant: &'a Variant,
+    pub regions: [[Region; QUEUE_COUNT]; PASS_COUNT],
+    pub frame: u32,
+    pub sample_index: u32,
+    pub is_cut: bool,
+    pub is_frozen: bool,
+}
+
+impl View {
+    pub fn new(cmd: &mut Commands, size: UVec2) -> Result<Self> {
+        // Powers of two halve without loss; whole workgroups fit; and the top level is at most 4x4 texels.
+        let padded = size.map(|side| side.next_power_of_two().max(1 << HZB_LEVELS_AT_ONCE));
+        let levels = (padded.max_element().ilog2() - 1).max(HZB_LEVELS_AT_ONCE + 1);
+        let hzb = Image::new(cmd, "HZB", ImageSpec { levels, ..ImageSpec::target(padded, vk::Format::R32_SFLOAT) })?;
+        let history = Buffer::storage::<u32>(cmd.gpu, "history", 1)?;
+        cmd.zero(&history);
+        Ok(Self {
+            size,
+            uniforms: Buffer::new(cmd.gpu, "view", size_of::<layout::View>() as u64, Memory::GpuOnly)?,
+            scratch: Buffer::storage::<Scratch>(cmd.gpu, "counters", 1)?,
+            pixels: Buffer::storage::<u64>(cmd.gpu, "visibility buffer", size.element_product() as usize)?,
+            overdraw: Buffer::storage::<u32>(cmd.gpu, "overdraw", 1)?,
+            history,
+            hzb_levels: (0..levels)
+                .map(|level| hzb.level_view(&format!("HZB level {level}"), level))
+                .collect::<Result<_>>()?,
+            hzb,
+            depth_attachment: None,
+            last: None,
+        })
+    }
+
+    /// The hardware rasterizer's, which overhangs the picture: see `hardwarePosition` in `raster.glsl`.
+    pub fn viewport(&self) -> UVec2 {
+        self.size.map(u32::next_power_of_two)
+    }
+
+    /// Makes whatever this frame needs and the view lacks, and decides how to draw `pose`.
+    pub fn plan(&mut self, cmd: &mut Commands, pose: Pose, common: Common) -> Result<Plan> {
+        if pose.size != self.size {
+            let resized = Self::new(cmd, pose.size)?;
+            cmd.replace(self, resized);
+        }
+        self.provide(cmd, common)?;
+        let Common { scene, settings, variant, .. } = common;
+
+        let frozen = self.last.filter(|_| common.is_frozen);
+        let last = self.last.filter(|last| !common.is_cut && !pose.is_cut_from(last, scene.bounds()));
+        let guess = match settings.occlusion {
+            Occlusion::Off => Guess::None,
+            _ if frozen.is_some() => Guess::LastHzb,
+            Occlusion::History => Guess::History,
+            Occlusion::TwoPass if last.is_some() => Guess::LastHzb,
+            Occlusion::Reproject if last.is_some() => Guess::Reprojection,
+            _ => Guess::Prepass,
+        };
+        let (cull, last) = (frozen.unwrap_or(pose), frozen.or(last).unwrap_or(pose));
+        self.last = Some(cull);
+
+        let has_second_pass = guess != Guess::None && frozen.is_none();
+        let switches = [
+            (Switch::CullFrustum, settings.culling.frustum),
+            (Switch::CullCones, settings.culling.cones),
+            (Switch::CullSubpixelBounds, settings.culling.subpixel_bounds),
+            (Switch::CullBackTriangles, settings.culling.back_triangles),
+            (Switch::CullSubpixelTriangles, settings.culling.subpixel_triangles),
+            (Switch::CullOccludedTriangles, settings.culling.occluded_triangles),
+            (Switch::Guess, !matches!(guess, Guess::None | Guess::History)),
+            (Switch::GuessIsOld, guess == Guess::LastHzb),
+            (Switch::SecondPass, has_second_pass),
+            (Switch::History, guess == Guess::History),
+            (Switch::Occluders, scene.has_occluders()),
+            (Switch::HzbGather, variant.hzb == HzbRead::Gather),
+            (Switch::TaskStage, variant.hardware == Hardware::Task),
+            (Switch::VertexStage, variant.hardware == Hardware::Vertex),
+            (Switch::PersistentTraversal, variant.traversal == Traversal::Persistent),
+            (Switch::CountVerdicts, settings.counting),
+        ];
+        let reprojection = match guess {
+            Guess::Reprojection => pose.to_clip(last.camera.eye) * last.to_clip(last.camera.eye).inverse(),
+            _ => DMat4::IDENTITY,
+        };
+        let uniforms = layout::View {
+            draw: pose.eye(),
+            cull: cull.eye(),
+            guess: last.eye(),
+            reprojection: reprojection.as_mat4(),
+            size: self.size,
+            half_size: self.size.as_vec2() / 2.0,
+            error_pixels: settings.error_pixels,
+            prepass_error_pixels: settings.error_pixels.max(1.0)
+                * if scene.has_occluders() { 1.0 } else { PREPASS_COARSENESS },
+            software_pixels: variant.threshold_pixels,
+            switches: switches.into_iter().map(|(switch, is_on)| u32::from(is_on) << switch as u32).sum(),
+            frame: common.frame,
+            instance_count: scene.instance_end(),
+            draw_group_items: variant.draw_group_items(),
+            sample_index: common.sample_index,
+            tune: glam::Vec4::new(
+                super::tune("SMALL", 32) as f32,
+                super::tune("SCAN", 5) as f32,
+                super::tune("T2", 0) as f32,
+                super::tune("T3", 0) as f32,
+            ),
+            regions: common.regions,
+            viewport_scale: 2.0 / (self.viewport() << SUBPIXEL_BITS).as_vec2(),
+        };
+        Ok(Plan { uniforms, guess, has_second_pass, keeps_hzb: frozen.is_some() })
+    }
+
+    fn provide(&mut self, cmd: &mut Commands, Common { scene, settings, variant, .. }: Common) -> Result<()> {
+        let (words, pixels) = (scene.instance_end().div_ceil(32) as usize, self.size.element_product() as usize);
+        if settings.occlusion == Occlusion::History && self.history.capacity::<u32>() < words {
+            cmd.replace(&mut self.history, Buffer::storage::<u32>(cmd.gpu, "history", words.next_power_of_two())?);
+            cmd.zero(&self.history);
+        }
+        if settings.show == Some(Show::Overdraw) && self.overdraw.capacity::<u32>() < pixels {
+            cmd.replace(&mut self.overdraw, Buffer::storage::<u32>(cmd.gpu, "overdraw", pixels)?);
+        }
+        if variant.uses_hardware() && self.depth_attachment.is_none() {
+            let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;
+            let spec = ImageSpec { usage, ..ImageSpec::target(self.size, RasterState::DEPTH_FORMAT) };
+            self.depth_attachment = Some(Image::new(cmd, "early depth", spec)?);
+        }
+        Ok(())
+    }
+}
