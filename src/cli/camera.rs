@@ -1,0 +1,56 @@
+//! The options that place the camera.
+
+use vkgrit::{Camera, Projection, Scene, glam::DVec3, scene::Span};
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Camera (default: the file's first, else one that frames the scene)")]
+pub struct CameraArgs {
+    /// Where the camera stands; Y is up
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = vector)]
+    eye: Option<DVec3>,
+    /// What it looks at
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = vector)]
+    target: Option<DVec3>,
+    /// The horizontal field of view [default: 60]
+    #[arg(long, value_name = "DEG", value_parser = |text: &str| number_below(text, 180.0))]
+    fov: Option<f64>,
+    /// An orthographic view this wide
+    #[arg(long, value_name = "WIDTH", conflicts_with = "fov", value_parser = |text: &str| number_below(text, 1e30))]
+    ortho: Option<f64>,
+}
+
+impl CameraArgs {
+    pub fn camera(&self, scene: &Scene, aspect: f64) -> Camera {
+        let asked = self
+            .fov
+            .map(Projection::horizontal_fov)
+            .or(self.ortho.map(|width| Projection::Orthographic(Span::Horizontal(width))));
+        let default = match scene.cameras.first() {
+            Some(&camera) => Camera { projection: asked.unwrap_or(camera.projection), ..camera },
+            None => Camera::framing(scene.bounds(), asked.unwrap_or_default(), aspect),
+        };
+        match (self.eye, self.target) {
+            (None, None) => default,
+            (None, Some(target)) => Camera::look_at(default.eye, target, default.projection),
+            (Some(eye), target) => {
+                Camera::look_at(eye, target.unwrap_or(scene.bounds().center()), asked.unwrap_or_default())
+            }
+        }
+    }
+}
+
+pub fn vector(text: &str) -> Result<DVec3, String> {
+    let numbers: Option<Vec<f64>> =
+        text.split(',').map(|part| part.trim().parse().ok().filter(|value: &f64| value.abs() < 1e30)).collect();
+    numbers
+        .and_then(|numbers| <[f64; 3]>::try_from(numbers).ok())
+        .map(DVec3::from)
+        .ok_or("expected three numbers, such as 0,1.5,-4".into())
+}
+
+fn number_below(text: &str, limit: f64) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|value| (1e-6..limit).contains(value))
+        .ok_or(format!("expected a number above 0 and below {limit}"))
+}

@@ -1,0 +1,130 @@
+//! `vkgrit info`
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+use vkgrit::{
+    Result,
+    asset::{BakedMesh, MAX_CLUSTER_TRIANGLES},
+    glam::{DAffine3, DVec3},
+    scene::Bounds,
+};
+
+use crate::{output, scene::SceneArgs};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    scene: SceneArgs,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Info {
+    /// Source triangles, with every instance counted.
+    triangles: u64,
+    instances: usize,
+    materials: usize,
+    images: usize,
+    cameras: usize,
+    bbox_min: DVec3,
+    bbox_max: DVec3,
+    meshes: Vec<MeshInfo>,
+}
+
+#[derive(Serialize)]
+struct MeshInfo {
+    name: String,
+    triangles: u64,
+    clusters: u64,
+    groups: usize,
+    nodes: usize,
+    pages: usize,
+    root_pages: u32,
+    /// Of its pages.
+    gpu_bytes: u64,
+    disk_bytes: u64,
+    levels: Vec<LevelInfo>,
+}
+
+#[derive(Serialize)]
+struct LevelInfo {
+    triangles: u64,
+    clusters: u64,
+    /// The share of the clusters' room for triangles that is used.
+    fill: f64,
+    error: f64,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let assets = args.scene.assets()?;
+    let turn = DAffine3::from_quat(args.scene.turn());
+    let turned = assets
+        .iter()
+        .map(|asset| asset.bounds)
+        .map(|[min, max]| Bounds::transformed((min + max) / 2.0, (max - min) / 2.0, &turn));
+    let bounds = turned.reduce(Bounds::union).unwrap_or_default();
+    let placed =
+        assets.iter().flat_map(|asset| asset.instances.iter().map(|instance| &asset.meshes[instance.mesh as usize]));
+    let info = Info {
+        triangles: placed.clone().map(|mesh| mesh.source_triangles).sum(),
+        instances: placed.count(),
+        materials: assets.iter().map(|asset| asset.materials.len()).sum(),
+        images: assets.iter().map(|asset| asset.images.len()).sum(),
+        cameras: assets.iter().map(|asset| asset.cameras.len()).sum(),
+        bbox_min: bounds.min,
+        bbox_max: bounds.max,
+        meshes: assets.iter().flat_map(|asset| &asset.meshes).map(|mesh| MeshInfo::new(mesh)).collect(),
+    };
+    output::print(&if args.json { output::json(&info) } else { info.to_string() })
+}
+
+impl MeshInfo {
+    fn new(mesh: &BakedMesh) -> Self {
+        let levels = mesh.levels.iter().map(|level| LevelInfo {
+            triangles: level.triangles,
+            clusters: level.clusters,
+            fill: level.triangles as f64 / level.clusters as f64 / MAX_CLUSTER_TRIANGLES as f64,
+            error: level.error,
+        });
+        Self {
+            name: mesh.name.clone(),
+            triangles: mesh.source_triangles,
+            clusters: mesh.pages.iter().map(|page| u64::from(page.cluster_count())).sum(),
+            groups: mesh.groups.len(),
+            nodes: mesh.nodes.len(),
+            pages: mesh.pages.len(),
+            root_pages: mesh.root_pages,
+            gpu_bytes: mesh.pages.iter().map(|page| u64::from(page.bytes)).sum(),
+            disk_bytes: mesh.pages.iter().map(|page| u64::from(page.stored_bytes())).sum(),
+            levels: levels.collect(),
+        }
+    }
+}
+
+impl Display for Info {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { triangles, instances, materials, images, cameras, .. } = self;
+        writeln!(out, "{triangles} triangles in {instances} instances of {} meshes", self.meshes.len())?;
+        writeln!(out, "{materials} materials, {images} images, {cameras} cameras")?;
+        writeln!(out, "bounds {} to {}", self.bbox_min.as_vec3(), self.bbox_max.as_vec3())?;
+        for (index, mesh) in self.meshes.iter().enumerate() {
+            let MeshInfo { name, triangles, clusters, groups, nodes, pages, root_pages, gpu_bytes, disk_bytes, .. } =
+                mesh;
+            let [gpu, disk] = [gpu_bytes, disk_bytes].map(|&bytes| bytes as f64 / *triangles as f64);
+            writeln!(
+                out,
+                "\nmesh {index} {name:?}: {triangles} triangles, {clusters} clusters, {groups} groups, {nodes} nodes"
+            )?;
+            writeln!(out, "  {pages} pages ({root_pages} always resident)")?;
+            writeln!(out, "  {gpu_bytes} bytes on the GPU ({gpu:.1} a triangle), {disk_bytes} on disk ({disk:.1})")?;
+            writeln!(out, "  level  triangles  clusters  fill      error")?;
+            for (level, LevelInfo { triangles, clusters, fill, error }) in mesh.levels.iter().enumerate() {
+                writeln!(out, "  {level:>5} {triangles:>10} {clusters:>9} {:>4.0}% {error:>10.3e}", fill * 100.0)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,38 @@
+//! Writes results: to files, whole or not at all, and to standard output.
+
+use std::{
+    io::{ErrorKind, Write},
+    path::Path,
+};
+
+use serde::Serialize;
+use vkgrit::{Error, Pixels, Result, image};
+
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    vkgrit::asset::write_atomically(path, |file| file.write_all(bytes).map_err(|cause| Error::file(path, cause)))
+}
+
+/// A reader that has stopped listening, such as `head`, is no error.
+pub fn print(text: &str) -> Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::file("standard output", cause)),
+        _ => Ok(()),
+    }
+}
+
+pub fn json(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("results have only text for keys") + "\n"
+}
+
+pub fn png(picture: &image::RgbaImage) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    picture.write_to(&mut bytes, image::ImageFormat::Png).expect("memory takes any PNG");
+    bytes.into_inner()
+}
+
+/// A portable float map of one channel or three: little-endian, and from the bottom row up.
+pub fn pfm<const CHANNELS: usize>(pixels: &Pixels<[f32; CHANNELS]>) -> Vec<u8> {
+    let header = format!("{}\n{} {}\n-1.0\n", if CHANNELS == 1 { "Pf" } else { "PF" }, pixels.size.x, pixels.size.y);
+    let values = pixels.values.chunks(pixels.size.x as usize).rev().flatten().flatten();
+    header.bytes().chain(values.flat_map(|value| value.to_le_bytes())).collect()
+}

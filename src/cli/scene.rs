@@ -1,0 +1,108 @@
+//! The options that name a scene, and opening it.
+
+use std::path::{Path, PathBuf};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use vkgrit::{
+    Asset, Error, Result, Scene,
+    bake::BakeSettings,
+    glam::{DQuat, DVec3},
+    scene::cache::open_asset,
+};
+
+use crate::camera::vector;
+
+#[derive(clap::Args, Clone)]
+pub struct BakeArgs {
+    /// More bits for positions, normals and UVs than each mesh's detail calls for
+    #[arg(long, value_name = "BITS", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=12))]
+    precision: u32,
+}
+
+impl BakeArgs {
+    pub fn settings(&self) -> BakeSettings {
+        BakeSettings { extra_precision: self.precision, ..BakeSettings::default() }
+    }
+}
+
+#[derive(clap::ValueEnum, Clone, Copy)]
+enum Up {
+    Y,
+    Z,
+}
+
+#[derive(clap::Args, Clone)]
+pub struct SceneArgs {
+    /// Models (glTF, GLB, OBJ, PLY, STL) or .grit files, opened as one scene [default: the built-in scene]
+    #[arg(value_name = "SCENE")]
+    pub files: Vec<PathBuf>,
+    /// The axis that points up in the files
+    #[arg(long, value_name = "AXIS", default_value = "y", ignore_case = true)]
+    up: Up,
+    /// Have the depth prepass draw the nodes whose names contain this; may be repeated
+    #[arg(long, value_name = "NAME")]
+    occluder: Vec<String>,
+    /// The direction towards the sun
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = vector)]
+    sun: Option<DVec3>,
+    /// Scales the light before tone mapping
+    #[arg(long, value_name = "FACTOR")]
+    exposure: Option<f32>,
+    #[command(flatten)]
+    bake: BakeArgs,
+}
+
+impl SceneArgs {
+    /// One for each file. A bake shows its progress on a terminal.
+    pub fn assets(&self) -> Result<Vec<Asset>> {
+        self.files
+            .iter()
+            .map(|file| with_progress(file, |progress| open_asset(file, &self.bake.settings(), progress)))
+            .collect()
+    }
+
+    /// From the files' axes to ours.
+    pub fn turn(&self) -> DQuat {
+        match self.up {
+            Up::Y => DQuat::IDENTITY,
+            Up::Z => DQuat::from_rotation_x(-std::f64::consts::FRAC_PI_2),
+        }
+    }
+
+    pub fn open(&self) -> Result<Scene> {
+        self.arrange(&self.assets()?)
+    }
+
+    pub fn arrange(&self, assets: &[Asset]) -> Result<Scene> {
+        let mut scene = Scene::default();
+        for (asset, file) in assets.iter().zip(&self.files) {
+            scene.add(asset, self.turn()).map_err(|cause| Error::file(file, cause))?;
+        }
+        for part in &self.occluder {
+            let is_named = |name: &str| name.contains(part.as_str());
+            let named: Vec<_> = scene
+                .instances()
+                .filter(|(_, placed)| placed.name.as_deref().is_some_and(is_named))
+                .map(|(id, _)| id)
+                .collect();
+            if named.is_empty() {
+                return Err(Error::Invalid(format!("no node's name contains `{part}`")));
+            }
+            named.into_iter().try_for_each(|instance| scene.set_occluder(instance, true))?;
+        }
+        scene.lighting.sun_direction = self.sun.map_or(scene.lighting.sun_direction, DVec3::as_vec3);
+        scene.lighting.exposure = self.exposure.unwrap_or(scene.lighting.exposure);
+        Ok(scene)
+    }
+}
+
+/// Shows a bar from the first word of progress on, and afterwards the asset's notices.
+pub fn with_progress(file: &Path, open: impl FnOnce(&(dyn Fn(f64) + Sync)) -> Result<Asset>) -> Result<Asset> {
+    const STEPS: u64 = 1000;
+    let style =
+        ProgressStyle::with_template("baking {msg} {wide_bar} {percent:>3}% {elapsed}").expect("the template is valid");
+    let bar = ProgressBar::new(STEPS).with_style(style).with_message(file.display().to_string());
+    let asset = open(&|done| bar.set_position((done * STEPS as f64) as u64));
+    bar.finish_and_clear();
+    asset.inspect(|asset| asset.notices.iter().for_each(|notice| log::warn!("{}: {notice}", file.display())))
+}
