@@ -117,7 +117,7 @@ fn halve(members: &[LiveCluster], sharing: &Sharing, grid: &Grid, settings: &Bak
     let mut patch = Patch::join(members.iter().map(|cluster| &cluster.meshlet));
     // Whole clusters, where there are enough for that to be about half.
     let (half, whole) = (patch.triangles.len().div_ceil(2), MAX_CLUSTER_TRIANGLES);
-    let target = if half > 3 * whole / 4 { (half + whole / 4) / whole * whole } else { half };
+    let target = if half > 3 * whole / 4 { (half + whole / 2) / whole * whole } else { half };
     let error = simplify(&mut patch, target, |point| sharing.is_locked(point), grid, settings);
 
     let mut spheres: Vec<_> = members.iter().map(|cluster| cluster.lod.sphere).collect();

@@ -1,6 +1,6 @@
 //! A mesh's local space, and how finely it stores positions, normals and UVs.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::bounds::Aabb;
@@ -25,7 +25,7 @@ pub(super) struct Grid {
     pub uv_exponents: [Option<i32>; 2],
     pub has_colors: bool,
     /// Half the mesh's box, on the grid.
-    extent: Vec3,
+    extent: Vec3A,
 }
 
 impl Grid {
@@ -40,7 +40,7 @@ impl Grid {
         let sparse_bits = 1.5 * (DENSE_TRIANGLES / mesh.triangles.len() as f64).log2();
         let uneven_bits = 2.0 * (edges.mean_by_area() / edges.mean() / 2.0).log2();
         let spare_bits = (sparse_bits.max(0.0) + uneven_bits.max(0.0)).min(24.0);
-        let step = (edges.mean() / 16.0 / spare_bits.exp2()).min(edges.finest_part / 4.0);
+        let step = (edges.mean() / 32.0 / spare_bits.exp2()).min(edges.finest_part / 4.0);
         let extra_bits = extra_bits.min(24) as i32;
         let exponent = (step.log2().floor().max(-64.0) as i32 - extra_bits).clamp(FINEST_EXPONENT, 0);
 
@@ -54,24 +54,24 @@ impl Grid {
             normal_bits: (10 + attribute_bits).min(16) as u32,
             uv_exponents: mesh.uvs.each_ref().map(|uvs| (!uvs.is_empty()).then_some(uv_exponent)),
             has_colors: !mesh.colors.is_empty(),
-            extent: Vec3::splat(LOCAL_RADIUS),
+            extent: Vec3A::splat(LOCAL_RADIUS),
         };
-        grid.extent = grid.local(aabb.max).max(-grid.local(aabb.min));
+        grid.extent = grid.local(aabb.max).max(-grid.local(aabb.min)).into();
         grid
     }
 
     pub fn step(&self) -> f32 {
-        2f32.powi(self.exponent)
+        1.0 / (1 << -self.exponent) as f32
     }
 
     /// The grid position nearest to a source position, in local space.
     pub fn local(&self, position: Vec3) -> Vec3 {
         let step = f64::from(self.step());
-        self.snap((((position.as_dvec3() - self.center) / (self.scale * step)).round() * step).as_vec3())
+        self.snap((((position.as_dvec3() - self.center) / (self.scale * step)).round() * step).as_vec3a()).into()
     }
 
     /// The nearest grid position inside the mesh's box.
-    pub fn snap(&self, local: Vec3) -> Vec3 {
+    pub fn snap(&self, local: Vec3A) -> Vec3A {
         let step = self.step();
         // Adding zero turns -0 into 0, so that equal positions have equal bits.
         (local.clamp(-self.extent, self.extent) / step).round() * step + 0.0

@@ -1,0 +1,95 @@
+//! Sums of squared distances to planes, and the place that they pick for a merged point.
+
+use std::ops::AddAssign;
+
+use glam::{Mat3A, Vec3A};
+
+use super::surface::Surface;
+
+/// A weighted sum over planes, as a function of the offset from its own point. Floats would lose a flat
+/// surface's small errors to cancellation if all quadrics had one origin.
+#[derive(Clone, Copy)]
+pub(super) struct Quadric {
+    square: Mat3A,
+    linear: Vec3A,
+    constant: f32,
+    weight: f32,
+}
+
+impl Quadric {
+    pub const ZERO: Self = Self { square: Mat3A::ZERO, linear: Vec3A::ZERO, constant: 0.0, weight: 0.0 };
+
+    /// A plane through the point.
+    pub fn plane(unit_normal: Vec3A, weight: f32) -> Self {
+        let [x, y, z] = (unit_normal * weight).to_array().map(|part| unit_normal * part);
+        Self { square: Mat3A::from_cols(x, y, z), weight, ..Self::ZERO }
+    }
+
+    /// The same planes, seen from `offset`.
+    pub fn moved(&self, offset: Vec3A) -> Self {
+        let linear = self.linear + self.square * offset;
+        Self { linear, constant: self.constant + offset.dot(self.linear + linear), ..*self }
+    }
+
+    /// The multiple of `direction` at which the sum is least. Where it hardly matters, that is zero.
+    fn least_along(&self, direction: Vec3A) -> f32 {
+        let stiffness = 1e-3 * self.weight * direction.length_squared() + 1e-30;
+        -self.linear.dot(direction) / (direction.dot(self.square * direction) + stiffness)
+    }
+}
+
+impl AddAssign for Quadric {
+    fn add_assign(&mut self, other: Self) {
+        self.square += other.square;
+        self.linear += other.linear;
+        self.constant += other.constant;
+        self.weight += other.weight;
+    }
+}
+
+/// Where the two ends of an edge would merge.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Placement {
+    pub position: Vec3A,
+    /// From 0 at the first end to 1 at the second.
+    pub along: f32,
+    /// A guess at the error.
+    pub cost: f32,
+}
+
+/// A place this close to an end, as a share of the edge, is that end: corners stay exactly where they are.
+const END_SHARE: f32 = 0.05;
+/// About how much the greatest distance exceeds the root mean square that a quadric gives.
+const PEAK_OVER_MEAN: f32 = 1.5;
+/// A share of an edge's length counts as its cost, so that flat regions lose their short edges first.
+const LENGTH_COST: f32 = 1e-4;
+
+impl Surface {
+    /// Picks a place on the edge, then lifts it along the normal. It never moves sideways, so attributes that are
+    /// interpolated along the edge stay right. There is none if the ends are one point, or neither may move.
+    pub fn place(&self, [a, b]: [u32; 2]) -> Option<Placement> {
+        let (start, end) = (&self.points[a as usize], &self.points[b as usize]);
+        if a == b || (start.is_locked && end.is_locked) {
+            return None;
+        }
+        let edge = end.position - start.position;
+        let mut sum = start.quadric.moved(0.5 * edge);
+        sum += end.quadric.moved(-0.5 * edge);
+        let along = match 0.5 + sum.least_along(edge) {
+            _ if start.is_locked || end.is_locked => f32::from(end.is_locked),
+            ..END_SHARE => 0.0,
+            along if along > 1.0 - END_SHARE => 1.0,
+            along => along,
+        };
+        sum = sum.moved((along - 0.5) * edge);
+        let mut position = start.position + along * edge;
+        let length = edge.length();
+        if along > 0.0 && along < 1.0 {
+            let normal = (start.normal + end.normal).normalize_or_zero();
+            let lift = normal * sum.least_along(normal).clamp(-length, length);
+            (position, sum) = (position + lift, sum.moved(lift));
+        }
+        let mean_distance = (sum.constant.max(0.0) / (sum.weight + 1e-30)).sqrt();
+        Some(Placement { position, along, cost: PEAK_OVER_MEAN * mean_distance + LENGTH_COST * length })
+    }
+}

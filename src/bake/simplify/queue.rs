@@ -1,0 +1,38 @@
+//! A queue of edges by cost. The cost that is allowed only ever rises, so buckets do a heap's work.
+
+/// Costs that share their exponent and first three bits share a bucket: they differ by an eighth at most.
+const IGNORED_BITS: u32 = 20;
+/// The bucket of 2^-16, which also takes all that is cheaper.
+const FIRST: u32 = (127 - 16) << (23 - IGNORED_BITS);
+/// Enough to reach 2^16, far beyond any length in local space.
+const BUCKETS: usize = 32 << (23 - IGNORED_BITS);
+
+pub(super) struct Queue {
+    /// Each bucket's latest entry.
+    heads: [Option<u32>; BUCKETS],
+    /// An edge, and the entry before it in its bucket.
+    entries: Vec<([u32; 2], Option<u32>)>,
+    current: usize,
+}
+
+impl Queue {
+    pub fn new(edges: usize) -> Self {
+        Self { heads: [None; BUCKETS], entries: Vec::with_capacity(2 * edges), current: 0 }
+    }
+
+    /// An edge that costs more than any bucket holds is dropped.
+    pub fn push(&mut self, edge: [u32; 2], cost: f32) {
+        let bucket = (cost.to_bits() >> IGNORED_BITS).saturating_sub(FIRST) as usize;
+        if let Some(head) = self.heads.get_mut(bucket) {
+            self.entries.push((edge, head.replace(self.entries.len() as u32)));
+        }
+    }
+
+    /// One of the cheapest edges, and the greatest cost in its bucket.
+    pub fn pop(&mut self) -> Option<([u32; 2], f32)> {
+        self.current += self.heads[self.current..].iter().position(Option::is_some)?;
+        let (edge, earlier) = self.entries[self.heads[self.current]? as usize];
+        self.heads[self.current] = earlier;
+        Some((edge, f32::from_bits(((FIRST + self.current as u32 + 1) << IGNORED_BITS) - 1)))
+    }
+}

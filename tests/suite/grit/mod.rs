@@ -1,0 +1,153 @@
+//! The `.grit` file.
+
+mod damage;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use vkgrit::{
+    asset::Asset,
+    glam::{Affine2, DAffine3, DQuat, DVec3, Vec2, Vec3, Vec4},
+    import::*,
+};
+
+use crate::bake::{dag::Dag, shapes::*};
+
+/// Uses every feature of the format. The fixture was baked from it.
+fn full_model() -> Model {
+    let mut sheet = with_materials(sheet(12, 12, |uv| uv.extend(0.2 * uv.x * uv.y)), 2);
+    sheet.name = "sheet ✓".into();
+    sheet.origin = DVec3::new(1e6, 0.0, 0.0);
+    sheet.uvs[1] = sheet.uvs[0].iter().map(|uv| 3.0 - 5.0 * uv).collect();
+    sheet.colors = sheet.uvs[0].iter().map(|uv| [(240.0 * uv.x).round() as u8, (240.0 * uv.y).round() as u8, 7, 255]).collect();
+    let texture = |image, uv_set, wrap| {
+        let sampler = Sampler { wrap: [wrap, Wrap::Repeat], magnify: Filter::Nearest, minify: Filter::Linear };
+        Some(Texture { image, uv_set, transform: Affine2::from_cols_array(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]), sampler })
+    };
+    let painted = Material {
+        name: "painted".into(),
+        base_color: Vec4::new(0.1, 0.2, 0.3, 0.4),
+        metallic: 0.5,
+        roughness: 0.6,
+        emissive: Vec3::new(0.7, 0.8, 9.0),
+        normal_scale: 1.1,
+        occlusion_strength: 0.25,
+        alpha: Alpha::Mask(0.35),
+        double_sided: true,
+        unlit: false,
+        base_color_texture: texture(0, 0, Wrap::Mirror),
+        metallic_roughness_texture: texture(1, 0, Wrap::Clamp),
+        normal_texture: texture(1, 1, Wrap::Repeat),
+        occlusion_texture: None,
+        emissive_texture: texture(0, 1, Wrap::Clamp),
+    };
+    let [blended, opaque] = [Alpha::Blend, Alpha::Opaque].map(|alpha| Material { alpha, unlit: true, ..painted.clone() });
+    let shear = DAffine3::from_cols_array(&std::array::from_fn(|index| (index * index) as f64));
+    let camera = |lens| Viewpoint { eye: DVec3::new(1.0, 2.0, 3.0), rotation: DQuat::from_xyzw(0.0, 0.6, 0.0, 0.8), lens };
+    Model {
+        meshes: vec![sheet, mesh(vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![[0, 1, 2]])],
+        materials: vec![painted, blended, opaque],
+        images: ["first", "second"].map(|name| Image { name: name.into(), encoded: name.as_bytes().into() }).into(),
+        instances: [(0, DAffine3::IDENTITY, Some("twin")), (1, shear, None), (1, DAffine3::IDENTITY, Some("twin"))]
+            .map(|(mesh, transform, name)| Instance { mesh, transform, name: name.map(Into::into) })
+            .into(),
+        cameras: [Lens::Perspective { vertical_fov: 1.0, near: 0.1 }, Lens::Orthographic { height: 5.0 }].map(camera).into(),
+        notices: vec!["a notice".into()],
+    }
+}
+
+fn fixture() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/version-1.grit")
+}
+
+fn assert_holds(asset: &Asset, model: &Model) {
+    assert_eq!((&asset.materials, &asset.cameras, &asset.notices), (&model.materials, &model.cameras, &model.notices));
+    assert!(asset.instances == model.instances);
+    assert_eq!(asset.images.iter().map(|image| image.read().unwrap()).collect::<Vec<_>>(), model.images);
+}
+
+#[test]
+fn an_asset_comes_back_from_its_file() {
+    let mut model = full_model();
+    model.meshes.push(terrain(80, 1));
+    let place = |index: u32| DAffine3::from_translation(DVec3::splat(index.into()));
+    model.instances.extend((0..10_000).map(|index| Instance { mesh: index % 3, transform: place(index), name: None }));
+    let baked = try_bake(model.clone()).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("scene.grit");
+    baked.save(&path).unwrap();
+    let opened = Asset::open(&path).unwrap();
+    assert_holds(&opened, &model);
+    assert_eq!(opened.bounds, baked.bounds);
+    for (a, b) in opened.meshes.iter().zip(&baked.meshes) {
+        assert_eq!((&a.name, a.origin, a.scale, a.extent), (&b.name, b.origin, b.scale, b.extent));
+        assert_eq!((a.source_triangles, a.depth, a.root_pages), (b.source_triangles, b.depth, b.root_pages));
+        assert_eq!((&a.materials, &a.nodes, &a.leaf_groups), (&b.materials, &b.nodes, &b.leaf_groups));
+        assert_eq!((&a.groups, &a.levels, a.pages.len()), (&b.groups, &b.levels, b.pages.len()));
+        std::thread::scope(|scope| {
+            for page in 0..a.pages.len() as u32 {
+                scope.spawn(move || assert_eq!(a.read_page(page).unwrap(), b.read_page(page).unwrap()));
+            }
+        });
+        assert!(a.read_page(a.pages.len() as u32).is_err());
+    }
+
+    // Saving over the file that backs it reads from the old one while it writes the new.
+    let first = fs::read(&path).unwrap();
+    opened.save(&path).unwrap();
+    assert!(fs::read(&path).unwrap() == first);
+}
+
+/// The fixture is never made again: if this fails, files that users keep have stopped working.
+#[test]
+fn a_version_1_file_still_opens() {
+    if std::env::var_os("MAKE").is_some() { try_bake(full_model()).unwrap().save(fixture()).unwrap(); }
+    let asset = Asset::open(fixture()).unwrap();
+    assert_holds(&asset, &full_model());
+    let mesh = &asset.meshes[0];
+    assert_eq!((mesh.name.as_str(), mesh.source_triangles, &mesh.materials[..]), ("sheet ✓", 288, &[0, 1][..]));
+    let dag = Dag::checked(mesh);
+    let finest = dag.cut_at(0.0);
+    assert_eq!(finest.iter().map(|cluster| cluster.triangles.len()).sum::<usize>(), 288);
+    for cluster in finest {
+        for (vertex, &position) in cluster.positions.iter().enumerate() {
+            let at = (dag.to_source(position) - DVec3::X * 1e6).as_vec3();
+            let uv = Vec2::new(at.x, at.y);
+            assert!((at.z - 0.2 * uv.x * uv.y).abs() < 1e-5);
+            assert!(cluster.normals[vertex].distance(Vec3::new(-0.2 * uv.y, -0.2 * uv.x, 1.0).normalize()) < 0.02);
+            assert!(cluster.uvs[0][vertex].abs_diff_eq(uv, 1e-5) && cluster.uvs[1][vertex].abs_diff_eq(3.0 - 5.0 * uv, 1e-4));
+            assert_eq!(cluster.colors[vertex], [(240.0 * uv.x).round() as u8, (240.0 * uv.y).round() as u8, 7, 255]);
+        }
+        assert!(crate::bake::dag::triangles(&[cluster]).iter().all(|[a, b, c]| (b - a).cross(c - a).z > 0.0));
+    }
+}
+
+#[test]
+fn a_failed_save_leaves_the_old_file_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, target) = (folder.path().join("source.grit"), folder.path().join("target.grit"));
+    fs::copy(fixture(), &source).unwrap();
+    fs::write(&target, "old").unwrap();
+    let mut asset = Asset::open(&source).unwrap();
+    // Its pages can no longer be read, which the save finds only when it has begun to write.
+    fs::write(&source, "").unwrap();
+    assert!(asset.save(&target).unwrap_err().to_string().contains("source.grit: the file is damaged"));
+    assert!(asset.save(folder.path()).unwrap_err().to_string().contains("not a regular file"));
+    assert!(asset.save(folder.path().join("missing/a.grit")).unwrap_err().to_string().contains("a.grit"));
+    asset.materials.clear();
+    assert!(asset.save(&target).unwrap_err().to_string().contains("missing material"));
+    assert_eq!(fs::read(&target).unwrap(), b"old");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+}
+
+#[test]
+fn a_saved_file_has_ordinary_permissions() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = ["plain", "saved"].map(|name| folder.path().join(name));
+    fs::write(&paths[0], "").unwrap();
+    Asset::open(fixture()).unwrap().save(&paths[1]).unwrap();
+    let [plain, saved] = paths.map(|path| path.metadata().unwrap().permissions());
+    assert_eq!(plain, saved);
+}
