@@ -104,7 +104,8 @@ fn run_ours(model: Model, settings: &BakeSettings, output: &Path) -> Result {
     meter.report("vkgrit, encoded and saved", triangles, 0);
 
     let mesh = &asset.meshes[0];
-    let (stored, clusters) = mesh.levels.iter().fold((0, 0), |sum, level| (sum.0 + level.triangles, sum.1 + level.clusters));
+    let (stored, clusters) =
+        mesh.levels.iter().fold((0, 0), |sum, level| (sum.0 + level.triangles, sum.1 + level.clusters));
     let gpu_bytes = size_of_val(&mesh.nodes[..]) + mesh.pages.iter().map(|page| page.bytes as usize).sum::<usize>();
     let start = Instant::now();
     (0..mesh.pages.len() as u32).try_for_each(|page| mesh.read_page(page).map(drop))?;
@@ -177,7 +178,8 @@ fn our_spans(mesh: &BakedMesh, source: &import::Mesh) -> Result<Vec<Span<Vec3>>>
     for (node, slot) in mesh.nodes.iter().flat_map(|node| (0..NODE_WIDTH).map(move |slot| (node, slot))) {
         let (first, count) = (node.extents_children[slot].tag as usize, node.parts[slot] as usize & 511);
         for cluster in (0..count).map(|index| &pages[first >> 8][(first & 255) + index]) {
-            let own = if cluster.record.source_group == NO_GROUP { 0.0 } else { error(cluster.record.center_errors.tag) };
+            let own =
+                if cluster.record.source_group == NO_GROUP { 0.0 } else { error(cluster.record.center_errors.tag) };
             let corners = |triangle: &[u8; 3]| triangle.map(|index| place(cluster.positions[index as usize]));
             let triangles = cluster.triangles.iter().map(corners).collect();
             spans.push(Span { errors: own..error(node.centers_errors[slot].tag >> 16), triangles });
@@ -204,7 +206,8 @@ fn measure_cuts<T: Copy>(spans: &[Span<T>], place: impl Fn(T) -> Vec3, source: &
         let count = triangles.len();
         (count < full / 2).then(|| {
             let distances = source.distances_between(&Soup::new(triangles), SAMPLES);
-            let mean_square = distances.iter().map(|distance| distance * distance).sum::<f32>() / distances.len() as f32;
+            let mean_square =
+                distances.iter().map(|distance| distance * distance).sum::<f32>() / distances.len() as f32;
             Cut {
                 stated,
                 triangles: count as f32,
@@ -232,14 +235,22 @@ fn compare_distances(source: &import::Mesh, theirs: &[Span<u32>], ours: &BakedMe
     let diagonal = (4096.0 * ours.scale) as f32;
     let theirs = measure_cuts(theirs, position, &soup, diagonal);
     let ours = measure_cuts(&our_spans(ours, source)?, |corner| corner, &soup, diagonal);
-    println!("stated error  |  triangles  | measured / stated: 99.9%, greatest | our triangles / theirs at equal distance");
+    println!(
+        "stated error  |  triangles  | measured / stated: 99.9%, greatest | our triangles / theirs at equal distance"
+    );
     println!("  / diagonal  ours   theirs     ours         theirs                   RMS  99.9%  greatest");
     for (index, cut) in ours.iter().enumerate() {
         let honesty = |cut: &Cut| format!("{:5.2} {:5.2}", cut.nearly_all / cut.stated, cut.greatest / cut.stated);
-        let (count, their_honesty) = theirs.get(index).map_or((f32::NAN, String::new()), |cut| (cut.triangles, honesty(cut)));
+        let (count, their_honesty) =
+            theirs.get(index).map_or((f32::NAN, String::new()), |cut| (cut.triangles, honesty(cut)));
         let measures: [fn(&Cut) -> f32; 3] = [|cut| cut.root_mean_square, |cut| cut.nearly_all, |cut| cut.greatest];
         let ratios = measures.map(|measure| cut.triangles / triangles_at(&theirs, measure(cut), measure));
-        println!("{:9.1e} {:8} {count:8}   {}   {their_honesty:24} {ratios:5.2?}", cut.stated, cut.triangles, honesty(cut));
+        println!(
+            "{:9.1e} {:8} {count:8}   {}   {their_honesty:24} {ratios:5.2?}",
+            cut.stated,
+            cut.triangles,
+            honesty(cut)
+        );
     }
     Ok(())
 }

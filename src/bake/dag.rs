@@ -1,11 +1,13 @@
 //! Builds the DAG: group a level's clusters, halve each group, split it into the next level's clusters, repeat.
 
+use glam::Vec3A;
 use half::f16;
 use rayon::prelude::*;
 
 use super::{
     Advance, BakeSettings,
     bounds::{Aabb, Sphere, half_above},
+    distance,
     encode::encode,
     grid::Grid,
     group::{MAX_GROUP_CLUSTERS, partition},
@@ -19,6 +21,11 @@ use crate::asset::{Level, MAX_CLUSTER_TRIANGLES, NO_GROUP, ROOT_PARENT_ERROR, fi
 const ROOT_TRIANGLES: usize = 6;
 /// So is one whose successor would keep more than this share of its triangles.
 const STUCK_SHARE: f64 = 0.95;
+
+/// From this size down, levels differ so much that their errors add up, and faces can span empty space. So each
+/// is also measured, both ways, against the first level that has at most [`YARDSTICK_TRIANGLES`].
+const TAIL_TRIANGLES: usize = 128;
+const YARDSTICK_TRIANGLES: usize = 768;
 
 /// How far a group's simplified form strays from the source, and where. Both grow from child to parent.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,7 +72,7 @@ pub(super) fn build(
     };
     let mut clusters: Vec<_> = finest.into_par_iter().map(at_full_detail).collect();
     let sharing = Sharing::new(points);
-    let (mut groups, mut levels) = (Vec::new(), Vec::new());
+    let (mut groups, mut levels, mut yardstick) = (Vec::new(), Vec::new(), Vec::new());
     loop {
         let triangles = triangle_count(&clusters);
         let error = clusters.iter().map(|cluster| cluster.lod.error).max().unwrap_or(0);
@@ -76,9 +83,14 @@ pub(super) fn build(
             error: f16::from_bits(error).to_f64() * grid.scale,
         });
 
+        if yardstick.is_empty() && triangles <= YARDSTICK_TRIANGLES {
+            yardstick.extend(clusters.iter().flat_map(|cluster| cluster.meshlet.corners()));
+        }
+        let is_tail = triangles <= TAIL_TRIANGLES && clusters.len() <= MAX_GROUP_CLUSTERS;
+
         let first = groups.len();
         let finish = |(index, members): (usize, Vec<LiveCluster>)| {
-            let (lod, coarser) = halve(&members, &sharing, grid, settings);
+            let (lod, coarser) = halve(&members, is_tail.then_some(&yardstick), &sharing, grid, settings);
             let coarser = coarser.into_iter().map(|meshlet| LiveCluster::new(meshlet, lod, (first + index) as u32));
             let clusters = members.iter().map(|cluster| (encode(cluster, grid), cluster.aabb)).collect();
             advance(triangle_count(&members));
@@ -113,16 +125,26 @@ fn form_groups(clusters: Vec<LiveCluster>, sharing: &Sharing) -> Vec<Vec<LiveClu
 }
 
 /// The coarser clusters that stand for a group.
-fn halve(members: &[LiveCluster], sharing: &Sharing, grid: &Grid, settings: &BakeSettings) -> (Lod, Vec<Meshlet>) {
+fn halve(
+    members: &[LiveCluster],
+    yardstick: Option<&[[Vec3A; 3]]>,
+    sharing: &Sharing,
+    grid: &Grid,
+    settings: &BakeSettings,
+) -> (Lod, Vec<Meshlet>) {
     let mut patch = Patch::join(members.iter().map(|cluster| &cluster.meshlet));
     // Whole clusters, where there are enough for that to be about half.
     let (half, whole) = (patch.triangles.len().div_ceil(2), MAX_CLUSTER_TRIANGLES);
     let target = if half > 3 * whole / 4 { (half + whole / 2) / whole * whole } else { half };
-    let error = simplify(&mut patch, target, |point| sharing.is_locked(point), grid, settings);
+    let mut error = simplify(&mut patch, target, |point| sharing.is_locked(point), grid, settings);
+    let coarser = patch.split();
+    if let Some(yardstick) = yardstick {
+        error = distance::between(yardstick, &coarser.iter().flat_map(Meshlet::corners).collect::<Vec<_>>(), error);
+    }
 
     let mut spheres: Vec<_> = members.iter().map(|cluster| cluster.lod.sphere).collect();
     spheres.dedup();
     let inherited = members.iter().map(|cluster| cluster.lod.error).max().unwrap_or(0);
     let error = half_above(error).max(inherited + 1).max(f16::MIN_POSITIVE.to_bits());
-    (Lod { sphere: Sphere::enclosing(&spheres), error }, patch.split())
+    (Lod { sphere: Sphere::enclosing(&spheres), error }, coarser)
 }

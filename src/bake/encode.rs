@@ -1,6 +1,6 @@
 //! Quantizes a cluster, and works out the bounds that it is culled by.
 
-use glam::{DVec3, IVec2, Vec3};
+use glam::{DVec3, IVec2, Vec3, Vec3A};
 
 use super::{bounds::half_above, dag::LiveCluster, grid::Grid, patch::Meshlet};
 use crate::asset::{
@@ -69,20 +69,16 @@ fn encode_uvs(fields: &mut Fields, meshlet: &Meshlet, set: usize, finest_exponen
     }
 }
 
-fn corners(meshlet: &Meshlet) -> impl Iterator<Item = [Vec3; 3]> {
-    meshlet.triangles.iter().map(|triangle| triangle.map(|index| meshlet.vertices[index as usize].position))
-}
-
 fn longest_edge(meshlet: &Meshlet) -> f32 {
-    let squared = |[a, b, c]: [Vec3; 3]| a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
-    corners(meshlet).map(squared).fold(0.0, f32::max).sqrt() * (1.0 + 1e-6)
+    let squared = |[a, b, c]: [Vec3A; 3]| a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
+    meshlet.corners().map(squared).fold(0.0, f32::max).sqrt() * (1.0 + 1e-6)
 }
 
 /// The cutoff is worked out for the axis as it is stored, so rounding that costs nothing in safety.
 fn normal_cone(meshlet: &Meshlet) -> u32 {
     // Doubles give the exact product for grid positions, so even a sliver faces the right way.
-    let normal = |[a, b, c]: [Vec3; 3]| (b - a).as_dvec3().cross((c - a).as_dvec3()).try_normalize();
-    let normals: Vec<DVec3> = corners(meshlet).filter_map(normal).collect();
+    let normal = |[a, b, c]: [Vec3A; 3]| (b - a).as_dvec3().cross((c - a).as_dvec3()).try_normalize();
+    let normals: Vec<DVec3> = meshlet.corners().filter_map(normal).collect();
     let (min, max) = normals.iter().fold((DVec3::ONE, -DVec3::ONE), |(min, max), &n| (min.min(n), max.max(n)));
     let Some(middle) = (min + max).try_normalize() else { return NO_CONE };
     let axis = (middle * 127.0).round();

@@ -5,6 +5,7 @@
 mod bounds;
 mod check;
 mod dag;
+mod distance;
 mod encode;
 mod grid;
 mod group;

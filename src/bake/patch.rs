@@ -1,7 +1,7 @@
 //! The pieces of surface that the bake passes around. Each owns its vertices, so no step touches a whole mesh.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3A};
 
 use crate::asset::{MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES};
 
@@ -38,6 +38,10 @@ pub(super) struct Meshlet {
 impl Meshlet {
     pub fn positions(&self) -> impl Iterator<Item = Vec3> + Clone {
         self.vertices.iter().map(|vertex| vertex.position)
+    }
+
+    pub fn corners(&self) -> impl Iterator<Item = [Vec3A; 3]> {
+        self.triangles.iter().map(|triangle| triangle.map(|index| self.vertices[index as usize].position.into()))
     }
 }
 
@@ -85,7 +89,7 @@ impl Patch {
         Self { vertices: welder.vertices, triangles }
     }
 
-    pub fn adapter(&self) -> meshopt::VertexDataAdapter<'_> {
+    fn adapter(&self) -> meshopt::VertexDataAdapter<'_> {
         meshopt::VertexDataAdapter::new(bytemuck::cast_slice(&self.vertices), size_of::<Vertex>(), 0)
             .expect("a vertex starts with its position")
     }

@@ -39,7 +39,8 @@ impl Setup {
     /// Returns the asset, and whether it had to be baked.
     fn open(&self, name: &str) -> (Asset, bool) {
         let baked = AtomicBool::new(false);
-        let asset = self.cache.open(self.folder.path().join(name), &self.settings, &|_| baked.store(true, Relaxed)).unwrap();
+        let asset =
+            self.cache.open(self.folder.path().join(name), &self.settings, &|_| baked.store(true, Relaxed)).unwrap();
         asset.meshes[0].read_page(0).unwrap();
         (asset, baked.into_inner())
     }

@@ -1,4 +1,6 @@
 //! The integration tests, in one binary to save link time.
 
 mod bake;
+mod cache;
+mod grit;
 mod import;

@@ -42,8 +42,8 @@ pub(super) struct Collapse {
 }
 
 impl Collapse {
-    /// Works out the collapse, unless it must not happen. Returns the size of the largest fold or pinch that it
-    /// makes: below that error they would show.
+    /// Works out the collapse, unless it must not happen. Returns the size of its largest flaw: a fold, a pinch
+    /// or a dragged seam. Measuring would miss those.
     pub fn plan(&mut self, surface: &Surface, [a, b]: [u32; 2], placement: Placement, grid: &Grid) -> Option<f32> {
         let along = placement.along;
         self.ends = if along == 1.0 { [b, a] } else { [a, b] };
@@ -55,7 +55,7 @@ impl Collapse {
         self.removed.clear();
         self.new_wedges.clear();
         self.successors.clear();
-        let mut fold = 0f32;
+        let mut flaw = 0f32;
         for (end, other) in [(a, b), (b, a)] {
             let old_position = surface.points[end as usize].position;
             for corner in surface.corners_at(end) {
@@ -73,7 +73,7 @@ impl Collapse {
                 let (old, new) = ((first - old_position).cross(second - old_position), spokes[0].cross(spokes[1]));
                 let (turn, old_size) = (old.dot(new), old.length_squared());
                 if turn * turn.abs() <= FOLD_COSINE * FOLD_COSINE * old_size * new.length_squared() && old_size > 0.0 {
-                    fold = fold.max(old_position.distance(self.position));
+                    flaw = flaw.max(old_position.distance(self.position));
                 }
                 self.fan.push(Blade { corner, wedge, rim, spokes });
             }
@@ -82,10 +82,15 @@ impl Collapse {
             return None;
         }
         for index in 0..self.fan.len() {
-            self.fan[index].wedge = self.successor(self.fan[index].wedge);
+            let Blade { corner, wedge, .. } = self.fan[index];
+            self.fan[index].wedge = self.successor(wedge);
+            if self.fan[index].wedge == wedge {
+                // No triangle on the edge has this wedge, so its seam is dragged sideways.
+                flaw = flaw.max(surface.position(surface.corners[corner as usize]).distance(self.position));
+            }
         }
         self.find_orphans(surface);
-        Some(fold.max(self.pinch(surface)?))
+        Some(flaw.max(self.pinch(surface)?))
     }
 
     /// The wedges at the two ends of one side of the edge become one.

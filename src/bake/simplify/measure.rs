@@ -7,9 +7,14 @@ use glam::{Mat2, Vec2, Vec3A, Vec4};
 
 use super::{
     collapse::{Blade, Collapse},
-    surface::{Corner, Sample, Surface, other_corners},
+    surface::{Corner, Sample, Surface},
 };
-use crate::bake::{BakeSettings, grid::Grid, patch::Vertex};
+use crate::bake::{
+    BakeSettings,
+    distance::{Farthest, foot, nearest, share_along, squared_distance, squared_distance_at},
+    grid::Grid,
+    patch::Vertex,
+};
 
 /// A UV that is off by less shows in no texture.
 const UNSEEN_UV: f32 = 1.0 / 65_536.0;
@@ -39,7 +44,14 @@ impl Collapse {
         nearest.sqrt()
     }
 
-    fn error_at(&self, sample: &Sample, surface: &Surface, allowed: f32, grid: &Grid, settings: &BakeSettings) -> f32 {
+    fn error_at<'a>(
+        &'a self,
+        sample: &Sample,
+        surface: &Surface,
+        allowed: f32,
+        grid: &Grid,
+        settings: &BakeSettings,
+    ) -> f32 {
         let offset = Vec3A::from(sample.vertex.position) - self.position;
         // Only its own side of a seam counts, so a seam that moves is an error.
         let wedge = self.successor(sample.wedge);
@@ -49,8 +61,7 @@ impl Collapse {
             return offset.length();
         }
         let blades = || self.fan.iter().filter(|blade| blade.wedge == wedge || !has_side);
-        let distance = |blade: &Blade, at: Vec2| offset.distance_squared(at.x * blade.spokes[0] + at.y * blade.spokes[1]);
-        let with_distance = |blade, at| (distance(blade, at), blade, at);
+        let with_distance = |blade: &'a Blade, at| (squared_distance_at(offset, blade.spokes, at), blade, at);
         let mut over = blades().filter_map(|blade| Some(with_distance(blade, foot(offset, blade.spokes)?)));
         let nearest = over.find(|&(squared, ..)| squared <= allowed * allowed).or_else(|| {
             blades().map(|blade| with_distance(blade, nearest(offset, blade.spokes))).min_by(|a, b| a.0.total_cmp(&b.0))
@@ -69,9 +80,8 @@ impl Collapse {
     /// Lying on the surface is not enough for a vertex of the outline: a notch or a hole may have been filled.
     fn squared_distance_to_border(&self, offset: Vec3A) -> f32 {
         let spokes = self.fan.iter().flat_map(|blade| [(blade, 0), (blade, 1)]);
-        let open = spokes.filter(|&(blade, side)| {
-            self.fan.iter().all(|other| other.rim[1 - side].point != blade.rim[side].point)
-        });
+        let open = spokes
+            .filter(|&(blade, side)| self.fan.iter().all(|other| other.rim[1 - side].point != blade.rim[side].point));
         open.map(|(blade, side)| offset.distance_squared(blade.spokes[side] * share_along(offset, blade.spokes[side])))
             .reduce(f32::min)
             .unwrap_or(if self.is_on_border() { offset.length_squared() } else { 0.0 })
@@ -100,7 +110,8 @@ fn squared_attribute_error(
         let uv_spokes = Mat2::from_cols(first.uvs[set] - center.uvs[set], second.uvs[set] - center.uvs[set]);
         let off = original.uvs[set] - center.uvs[set] - uv_spokes * at;
         if off.abs().max_element() > UNSEEN_UV {
-            let slide = Vec2::new(off.perp_dot(uv_spokes.y_axis), uv_spokes.x_axis.perp_dot(off)) / uv_spokes.determinant();
+            let slide =
+                Vec2::new(off.perp_dot(uv_spokes.y_axis), uv_spokes.x_axis.perp_dot(off)) / uv_spokes.determinant();
             // However wrong the texture is, it is so only within the triangle. This also drops a NaN.
             squared = squared.max((slide.x * spokes[0] + slide.y * spokes[1]).length_squared().min(squared_size));
         }
@@ -112,58 +123,18 @@ impl Surface {
     /// The greatest distance from a sample to the surface, or `at_least`. A collapse measures only its own
     /// point's samples, though it also tilts the triangles under its neighbours'.
     pub fn farthest_sample(&self, at_least: f32) -> f32 {
-        let mut farthest = at_least * at_least;
-        let mut last_found = 0;
+        let positions = |corners: &[Corner; 3]| corners.map(|corner| self.position(corner));
+        let triangles: Vec<_> = self.live_triangles().map(positions).collect();
+        let mut farthest = Farthest::new(&triangles, at_least);
         for point in 0..self.points.len() as u32 {
             for sample in self.samples_at(point) {
                 let position = Vec3A::from(self.samples[sample as usize].vertex.position);
-                let distance = |corner: u32| self.squared_distance(position, corner);
-                if self.corners_at(point).any(|corner| distance(corner) <= farthest) {
-                    continue;
+                let mut own = self.corners_at(point).map(|corner| &self.corners.as_chunks().0[corner as usize / 3]);
+                if !own.any(|corners| squared_distance(position, positions(corners)) <= farthest.squared) {
+                    farthest.add(position);
                 }
-                // Triangles are in their clusters' order, so the search starts where the last one ended.
-                let triangles = self.corners.len() as u32 / 3;
-                let mut nearest = f32::MAX;
-                last_found = (last_found..triangles).chain(0..last_found).find(|triangle| {
-                    nearest = nearest.min(distance(3 * triangle));
-                    nearest <= farthest
-                }).unwrap_or(last_found);
-                farthest = farthest.max(nearest);
             }
         }
-        farthest.sqrt()
+        farthest.squared.sqrt()
     }
-
-    /// To the triangle that has `corner`, if it is still there.
-    fn squared_distance(&self, position: Vec3A, corner: u32) -> f32 {
-        let Corner { point, .. } = self.corners[corner as usize];
-        let Some(center) = self.points.get(point as usize).map(|point| point.position) else { return f32::MAX };
-        let spokes = other_corners(corner).map(|corner| self.position(self.corners[corner]) - center);
-        let at = nearest(position - center, spokes);
-        (position - center).distance_squared(at.x * spokes[0] + at.y * spokes[1])
-    }
-}
-
-/// The barycentric coordinates of the foot of the perpendicular from `offset`, if that is inside the triangle.
-fn foot(offset: Vec3A, [first, second]: [Vec3A; 2]) -> Option<Vec2> {
-    let normal = first.cross(second);
-    let (sideways, whole) = (normal.cross(offset), normal.length_squared());
-    let (x, y) = (sideways.dot(second), -sideways.dot(first));
-    (x >= 0.0 && y >= 0.0 && x + y <= whole && whole > 0.0).then(|| Vec2::new(x, y) / whole)
-}
-
-/// The barycentric coordinates of the triangle's point that is nearest to `offset`.
-fn nearest(offset: Vec3A, spokes @ [first, second]: [Vec3A; 2]) -> Vec2 {
-    foot(offset, spokes).unwrap_or_else(|| {
-        let across = share_along(offset - first, second - first);
-        let on_sides =
-            [Vec2::X * share_along(offset, first), Vec2::Y * share_along(offset, second), Vec2::new(1.0 - across, across)];
-        let [a, b, c] = on_sides.map(|at| offset.distance_squared(at.x * first + at.y * second));
-        on_sides[if a <= b && a <= c { 0 } else { 1 + usize::from(c < b) }]
-    })
-}
-
-/// How far along a segment from the origin its nearest point to `offset` is.
-fn share_along(offset: Vec3A, segment: Vec3A) -> f32 {
-    (offset.dot(segment) / (segment.length_squared() + 1e-30)).clamp(0.0, 1.0)
 }

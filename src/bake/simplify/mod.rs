@@ -43,7 +43,7 @@ pub(super) fn simplify(
         let Some(flaw) = collapse.plan(&surface, edge, placement, grid) else { continue };
         let cost = if flaw > allowed { flaw } else { collapse.measure(&surface, allowed, grid, settings) };
         if cost <= allowed {
-            error = error.max(cost);
+            error = error.max(cost).max(flaw);
             collapse.apply(&mut surface);
         } else {
             queue.push(edge, cost);

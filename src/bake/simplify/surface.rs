@@ -70,7 +70,8 @@ impl Surface {
             samples: Vec::with_capacity(patch.vertices.len()),
             triangles: patch.triangles.len(),
         };
-        let mut by_point: Vec<(u32, u32)> = patch.vertices.iter().zip(0..).map(|(vertex, i)| (vertex.point, i)).collect();
+        let mut by_point: Vec<(u32, u32)> =
+            patch.vertices.iter().zip(0..).map(|(vertex, i)| (vertex.point, i)).collect();
         by_point.sort_unstable();
         let mut places = vec![(0, 0); patch.vertices.len()];
         for same in by_point.chunk_by(|a, b| a.0 == b.0) {
@@ -131,8 +132,10 @@ impl Surface {
                 point.quadric += face;
                 point.normal += normal;
 
-                let twin = self.corners_at(to.point).map(|corner| (corner, other_corners(corner)[0]))
-                .find(|&(_, next)| self.corners[next].point == from.point);
+                let twin = self
+                    .corners_at(to.point)
+                    .map(|corner| (corner, other_corners(corner)[0]))
+                    .find(|&(_, next)| self.corners[next].point == from.point);
                 let twin = twin.map(|(corner, next)| (self.corners[next].wedge, self.corners[corner as usize].wedge));
                 if twin.is_none() || from.point < to.point {
                     edges.push([from.point, to.point]);

@@ -97,7 +97,8 @@ fn a_built_part_keeps_its_edges_and_its_curves() {
         for (triangle, [a, b, c]) in cluster.triangles.iter().zip(triangles(&[cluster])) {
             let face = (b - a).cross(c - a).normalize();
             for vertex in triangle.map(usize::from) {
-                let expected = if face.z.abs() > 0.5 { face } else { cluster.positions[vertex].with_z(0.0).normalize() };
+                let expected =
+                    if face.z.abs() > 0.5 { face } else { cluster.positions[vertex].with_z(0.0).normalize() };
                 assert!(cluster.normals[vertex].distance(expected) < 0.002);
             }
         }
@@ -156,13 +157,17 @@ fn a_material_border_on_a_flat_sheet_survives() {
     let is_outside = |triangle: &[u32; 3]| mesh.positions[triangle[0] as usize].length() > 0.3;
     mesh.triangles.sort_by_key(is_outside);
     let (inside, all) = (mesh.triangles.partition_point(|triangle| !is_outside(triangle)), mesh.triangles.len());
-    mesh.surfaces = vec![Surface { triangles: 0..inside, material: 0 }, Surface { triangles: inside..all, material: 1 }];
+    mesh.surfaces =
+        vec![Surface { triangles: 0..inside, material: 0 }, Surface { triangles: inside..all, material: 1 }];
     let asset = baked(mesh);
     let dag = Dag::checked(&asset.meshes[0]);
     for cluster in every_cluster(&dag) {
         let allowed = 1.5 * f64::from(Lod::of(cluster).error) * dag.mesh.scale + 1.5 / 80.0;
         let inwards = if cluster.record.material == 0 { -1.0 } else { 1.0 };
-        assert!(cluster.positions.iter().all(|&at| inwards * (dag.to_source(at).length() - 0.3) > -allowed));
+        for &position in &cluster.positions {
+            let trespass = inwards * (0.3 - dag.to_source(position).length());
+            assert!(trespass < allowed, "{trespass} over {allowed}");
+        }
     }
     assert!(triangles(&dag.cut_at(60.0)).len() < 100);
 }

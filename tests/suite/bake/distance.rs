@@ -50,7 +50,8 @@ impl Soup {
     pub fn distances_between(&self, other: &Self, count: usize) -> Vec<f32> {
         let one_way = |from: &Self, to: &Self| -> Vec<f32> {
             let triangles = from.triangles.par_iter().step_by(2 * from.triangles.len() / count + 1).enumerate();
-            let points = triangles.flat_map_iter(|(index, corners)| [corners[index % 3], corners.iter().sum::<Vec3>() / 3.0]);
+            let points =
+                triangles.flat_map_iter(|(index, corners)| [corners[index % 3], corners.iter().sum::<Vec3>() / 3.0]);
             points.map(|point| to.distance(point)).collect()
         };
         let mut distances = [one_way(self, other), one_way(other, self)].concat();

@@ -7,7 +7,8 @@ use vkgrit::import::{self, Model};
 use super::{assert_honest, dag::Dag, shapes::try_bake};
 
 fn read(name: &str) -> Model {
-    import::read(&PathBuf::from(std::env::var_os("VKGRIT_TEST_DATA").expect("set VKGRIT_TEST_DATA")).join(name)).unwrap()
+    import::read(&PathBuf::from(std::env::var_os("VKGRIT_TEST_DATA").expect("set VKGRIT_TEST_DATA")).join(name))
+        .unwrap()
 }
 
 #[test]
@@ -30,7 +31,7 @@ fn the_dragon_is_small_smooth_and_honest() {
 
 #[test]
 fn textured_models_end_in_a_few_triangles() {
-    for name in ["scenes/sponza/plain/sponza.gltf", "gltf/Fox/Fox.glb"] {
+    for name in ["scenes/sponza/plain/sponza.gltf", "gltf/Fox/glTF-Binary/Fox.glb"] {
         for mesh in &try_bake(read(name)).unwrap().meshes {
             Dag::checked(mesh);
             assert!(mesh.levels.last().unwrap().triangles <= 6, "{name}");

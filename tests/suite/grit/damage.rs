@@ -39,7 +39,9 @@ fn use_fully(bytes: &[u8]) -> Result<()> {
                     let record = cluster.record;
                     assert!((mesh.materials[record.material as usize] as usize) < asset.materials.len());
                     assert!(record.source_group == NO_GROUP || (record.source_group as usize) < mesh.groups.len());
-                    assert!(cluster.triangles.as_flattened().iter().all(|&at| usize::from(at) < cluster.positions.len()));
+                    assert!(
+                        cluster.triangles.as_flattened().iter().all(|&at| usize::from(at) < cluster.positions.len())
+                    );
                     assert!(cluster.positions.iter().chain(&cluster.normals).all(|vector| vector.is_finite()));
                     assert!(cluster.uvs.iter().flatten().all(|uv| uv.is_finite()));
                 }
@@ -190,7 +192,8 @@ fn random_edits_never_get_an_index_past_the_reader() {
                 _ => &mut parts.table[..],
             };
             let at = random.usize(..bytes.len() - 4);
-            let word = random.choice([0, 1, 255, 256, u32::MAX, 1 << 31, f32::MAX.to_bits(), f32::NAN.to_bits()]).unwrap();
+            let word =
+                random.choice([0, 1, 255, 256, u32::MAX, 1 << 31, f32::MAX.to_bits(), f32::NAN.to_bits()]).unwrap();
             match random.u32(..4) {
                 0 => bytes[at] ^= 1 << random.u32(..8),
                 1 => bytes[at] = bytes[at].wrapping_add_signed(random.i8(-2..=2)),

@@ -21,7 +21,8 @@ fn full_model() -> Model {
     sheet.name = "sheet ✓".into();
     sheet.origin = DVec3::new(1e6, 0.0, 0.0);
     sheet.uvs[1] = sheet.uvs[0].iter().map(|uv| 3.0 - 5.0 * uv).collect();
-    sheet.colors = sheet.uvs[0].iter().map(|uv| [(240.0 * uv.x).round() as u8, (240.0 * uv.y).round() as u8, 7, 255]).collect();
+    sheet.colors =
+        sheet.uvs[0].iter().map(|uv| [(240.0 * uv.x).round() as u8, (240.0 * uv.y).round() as u8, 7, 255]).collect();
     let texture = |image, uv_set, wrap| {
         let sampler = Sampler { wrap: [wrap, Wrap::Repeat], magnify: Filter::Nearest, minify: Filter::Linear };
         Some(Texture { image, uv_set, transform: Affine2::from_cols_array(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]), sampler })
@@ -43,9 +44,11 @@ fn full_model() -> Model {
         occlusion_texture: None,
         emissive_texture: texture(0, 1, Wrap::Clamp),
     };
-    let [blended, opaque] = [Alpha::Blend, Alpha::Opaque].map(|alpha| Material { alpha, unlit: true, ..painted.clone() });
+    let [blended, opaque] =
+        [Alpha::Blend, Alpha::Opaque].map(|alpha| Material { alpha, unlit: true, ..painted.clone() });
     let shear = DAffine3::from_cols_array(&std::array::from_fn(|index| (index * index) as f64));
-    let camera = |lens| Viewpoint { eye: DVec3::new(1.0, 2.0, 3.0), rotation: DQuat::from_xyzw(0.0, 0.6, 0.0, 0.8), lens };
+    let camera =
+        |lens| Viewpoint { eye: DVec3::new(1.0, 2.0, 3.0), rotation: DQuat::from_xyzw(0.0, 0.6, 0.0, 0.8), lens };
     Model {
         meshes: vec![sheet, mesh(vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![[0, 1, 2]])],
         materials: vec![painted, blended, opaque],
@@ -53,7 +56,9 @@ fn full_model() -> Model {
         instances: [(0, DAffine3::IDENTITY, Some("twin")), (1, shear, None), (1, DAffine3::IDENTITY, Some("twin"))]
             .map(|(mesh, transform, name)| Instance { mesh, transform, name: name.map(Into::into) })
             .into(),
-        cameras: [Lens::Perspective { vertical_fov: 1.0, near: 0.1 }, Lens::Orthographic { height: 5.0 }].map(camera).into(),
+        cameras: [Lens::Perspective { vertical_fov: 1.0, near: 0.1 }, Lens::Orthographic { height: 5.0 }]
+            .map(camera)
+            .into(),
         notices: vec!["a notice".into()],
     }
 }
@@ -103,7 +108,6 @@ fn an_asset_comes_back_from_its_file() {
 /// The fixture is never made again: if this fails, files that users keep have stopped working.
 #[test]
 fn a_version_1_file_still_opens() {
-    if std::env::var_os("MAKE").is_some() { try_bake(full_model()).unwrap().save(fixture()).unwrap(); }
     let asset = Asset::open(fixture()).unwrap();
     assert_holds(&asset, &full_model());
     let mesh = &asset.meshes[0];
@@ -117,7 +121,10 @@ fn a_version_1_file_still_opens() {
             let uv = Vec2::new(at.x, at.y);
             assert!((at.z - 0.2 * uv.x * uv.y).abs() < 1e-5);
             assert!(cluster.normals[vertex].distance(Vec3::new(-0.2 * uv.y, -0.2 * uv.x, 1.0).normalize()) < 0.02);
-            assert!(cluster.uvs[0][vertex].abs_diff_eq(uv, 1e-5) && cluster.uvs[1][vertex].abs_diff_eq(3.0 - 5.0 * uv, 1e-4));
+            assert!(
+                cluster.uvs[0][vertex].abs_diff_eq(uv, 1e-5)
+                    && cluster.uvs[1][vertex].abs_diff_eq(3.0 - 5.0 * uv, 1e-4)
+            );
             assert_eq!(cluster.colors[vertex], [(240.0 * uv.x).round() as u8, (240.0 * uv.y).round() as u8, 7, 255]);
         }
         assert!(crate::bake::dag::triangles(&[cluster]).iter().all(|[a, b, c]| (b - a).cross(c - a).z > 0.0));
