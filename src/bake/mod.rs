@@ -46,7 +46,7 @@ pub struct BakeSettings {
 
 impl Default for BakeSettings {
     fn default() -> Self {
-        Self { extra_precision: 0, normal_weight: 0.1 }
+        Self { extra_precision: 0, normal_weight: 0.2 }
     }
 }
 
