@@ -7,7 +7,7 @@ use vkgrit::{
     Asset, Error, Result, Scene,
     bake::BakeSettings,
     glam::{DQuat, DVec3},
-    scene::cache::open_asset,
+    scene::{Builtin, cache::open_asset},
 };
 
 use crate::camera::vector;
@@ -33,11 +33,18 @@ enum Up {
 
 #[derive(clap::Args, Clone)]
 pub struct SceneArgs {
-    /// Models (glTF, GLB, OBJ, PLY, STL) or .grit files, opened as one scene [default: the built-in scene]
+    /// Models (glTF, GLB, OBJ, PLY, STL) or .grit files, opened as one scene [default: the built-in showcase]
     #[arg(value_name = "SCENE")]
     pub files: Vec<PathBuf>,
+    /// A scene that is generated, in place of files
+    #[arg(long, value_name = "NAME", value_enum, conflicts_with = "files")]
+    builtin: Option<Builtin>,
+    /// How many instances the generated scene has [default: its own number]
+    #[arg(long, value_name = "N", conflicts_with = "files")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Builtin::MAX_INSTANCES)))]
+    instances: Option<u32>,
     /// The axis that points up in the files
-    #[arg(long, value_name = "AXIS", default_value = "y", ignore_case = true)]
+    #[arg(long, value_name = "AXIS", default_value = "y", ignore_case = true, requires = "files")]
     up: Up,
     /// Have the depth prepass draw the nodes whose names contain this; may be repeated
     #[arg(long, value_name = "NAME")]
@@ -53,12 +60,28 @@ pub struct SceneArgs {
 }
 
 impl SceneArgs {
-    /// One for each file. A bake shows its progress on a terminal.
+    /// The generated scene, unless files are named.
+    pub fn builtin(&self) -> Option<Builtin> {
+        self.files.is_empty().then(|| self.builtin.unwrap_or_default())
+    }
+
+    /// One for each file, or the generated one. A bake shows its progress on a terminal.
     pub fn assets(&self) -> Result<Vec<Asset>> {
-        self.files
-            .iter()
-            .map(|file| with_progress(file, |progress| open_asset(file, &self.bake.settings(), progress)))
-            .collect()
+        let settings = self.bake.settings();
+        let open = |name: &PathBuf| {
+            with_progress(name, |progress| match self.builtin() {
+                Some(builtin) => {
+                    builtin.asset(self.instances.unwrap_or(builtin.default_instances()), &settings, progress)
+                }
+                None => open_asset(name, &settings, progress),
+            })
+        };
+        self.names().iter().map(open).collect()
+    }
+
+    /// What each asset is called in messages.
+    fn names(&self) -> Vec<PathBuf> {
+        self.builtin().map_or_else(|| self.files.clone(), |builtin| vec![builtin.to_string().into()])
     }
 
     /// From the files' axes to ours.
@@ -75,7 +98,8 @@ impl SceneArgs {
 
     pub fn arrange(&self, assets: &[Asset]) -> Result<Scene> {
         let mut scene = Scene::default();
-        for (asset, file) in assets.iter().zip(&self.files) {
+        scene.lighting = self.builtin().map_or(scene.lighting, Builtin::lighting);
+        for (asset, file) in assets.iter().zip(&self.names()) {
             scene.add(asset, self.turn()).map_err(|cause| Error::file(file, cause))?;
         }
         for part in &self.occluder {

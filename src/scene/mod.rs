@@ -1,6 +1,7 @@
 //! Instances, cameras and camera paths, built-in scenes, and opening a file through the bake cache. No Vulkan.
 
 mod bounds;
+mod builtin;
 pub mod cache;
 mod camera;
 mod lighting;
@@ -8,6 +9,7 @@ mod slots;
 mod world;
 
 pub use bounds::Bounds;
+pub use builtin::Builtin;
 pub use camera::{Camera, Projection, Span};
 pub use lighting::Lighting;
 pub(crate) use slots::Change;

@@ -1,0 +1,101 @@
+//! Scenes that are generated in code. They need no files, and are the same every time.
+
+mod benchmarks;
+mod land;
+mod masonry;
+mod noise;
+mod ornament;
+mod showcase;
+mod stage;
+mod sweep;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Lighting, Scene};
+use crate::{
+    Asset, Error, Result,
+    bake::{BakeSettings, bake},
+    import::Model,
+};
+
+/// A generated scene, with a camera and light of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Builtin {
+    /// A ruin in the desert at sunset
+    #[default]
+    Showcase,
+    /// A few large and detailed meshes, many layers deep
+    Dense,
+    /// A vast field of small things
+    Instances,
+    /// Rooms of statues, hidden by nodes named "wall"
+    Interior,
+}
+
+impl Builtin {
+    /// Every one of them.
+    pub const ALL: [Self; 4] = [Self::Showcase, Self::Dense, Self::Instances, Self::Interior];
+    /// The most instances that one can be asked for.
+    pub const MAX_INSTANCES: u32 = 16_000_000;
+
+    /// How many instances it is meant to be seen with.
+    pub fn default_instances(self) -> u32 {
+        match self {
+            Self::Showcase => 60_000,
+            Self::Dense => 1_000,
+            Self::Instances => 1_000_000,
+            Self::Interior => 20_000,
+        }
+    }
+
+    /// Generated, baked and lit, at its default size.
+    pub fn scene(self) -> Result<Scene> {
+        self.scene_with(self.default_instances())
+    }
+
+    /// Generated, baked and lit, with exactly this many instances.
+    pub fn scene_with(self, instances: u32) -> Result<Scene> {
+        let mut scene = Scene::of(&self.asset(instances, &BakeSettings::default(), &|_| ())?)?;
+        scene.lighting = self.lighting();
+        Ok(scene)
+    }
+
+    /// Generated and baked. `progress` hears the fraction done.
+    pub fn asset(self, instances: u32, settings: &BakeSettings, progress: &(dyn Fn(f64) + Sync)) -> Result<Asset> {
+        bake(self.model(instances)?, settings, progress)
+    }
+
+    /// Generated, with exactly this many instances. Every mesh is closed.
+    pub fn model(self, instances: u32) -> Result<Model> {
+        if !(1..=Self::MAX_INSTANCES).contains(&instances) {
+            let most = Self::MAX_INSTANCES;
+            return Err(Error::Invalid(format!("a built-in scene has 1 to {most} instances, not {instances}")));
+        }
+        let build = match self {
+            Self::Showcase => showcase::model,
+            Self::Dense => benchmarks::dense,
+            Self::Instances => benchmarks::field,
+            Self::Interior => benchmarks::interior,
+        };
+        Ok(build(instances as usize))
+    }
+
+    /// The light that it is meant to be seen in.
+    pub fn lighting(self) -> Lighting {
+        match self {
+            Self::Showcase => showcase::SUNSET,
+            Self::Dense | Self::Instances | Self::Interior => Lighting::default(),
+        }
+    }
+}
+
+impl fmt::Display for Builtin {
+    /// Its name on the command line.
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(&format!("{self:?}").to_lowercase())
+    }
+}

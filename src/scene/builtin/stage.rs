@@ -1,0 +1,78 @@
+//! Gathers meshes, instances and a camera into a model.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DQuat, DVec3, Vec3};
+
+use crate::{
+    Camera, Projection,
+    import::{Instance, Lens, Material, Mesh, Model, Surface, Viewpoint},
+};
+
+#[derive(Default)]
+pub struct Stage(Model);
+
+/// A mesh on a stage. Its instances are named after it.
+pub struct Prop {
+    mesh: u32,
+    name: Arc<str>,
+}
+
+impl Stage {
+    pub fn add(&mut self, mut mesh: Mesh, material: Material) -> Prop {
+        let prop = Prop { mesh: self.0.meshes.len() as u32, name: mesh.name.as_str().into() };
+        mesh.surfaces = vec![Surface { triangles: 0..mesh.triangles.len(), material: prop.mesh }];
+        self.0.meshes.push(mesh);
+        self.0.materials.push(material);
+        prop
+    }
+
+    /// Sets the camera, which sees this many degrees from bottom to top.
+    pub fn look(&mut self, eye: [f64; 3], target: [f64; 3], degrees: f64) {
+        let Camera { eye, rotation, .. } = Camera::look_at(eye.into(), target.into(), Projection::default());
+        let lens = Lens::Perspective { vertical_fov: degrees.to_radians(), near: 0.05 };
+        self.0.cameras = vec![Viewpoint { eye, rotation, lens }];
+    }
+
+    /// Places the first `count` of a series that never ends.
+    pub fn fill(self, count: usize, series: impl Iterator<Item = Instance>) -> Model {
+        Model { instances: series.take(count).collect(), ..self.0 }
+    }
+}
+
+impl Prop {
+    /// Upright, and turned by a share of a full turn.
+    pub fn at(&self, place: impl Into<Vec3>, turns: f32, scale: f32) -> Instance {
+        self.stretched(place, turns, [scale; 3])
+    }
+
+    pub fn stretched(&self, place: impl Into<Vec3>, turns: f32, scale: [f32; 3]) -> Instance {
+        self.posed(place, DQuat::from_rotation_y(f64::from(turns) * std::f64::consts::TAU), scale)
+    }
+
+    pub fn posed(&self, place: impl Into<Vec3>, rotation: DQuat, scale: [f32; 3]) -> Instance {
+        let (place, scale) = (place.into().as_dvec3(), DVec3::from(scale.map(f64::from)));
+        let transform = DAffine3::from_scale_rotation_translation(scale, rotation, place);
+        Instance { mesh: self.mesh, transform, name: Some(self.name.clone()) }
+    }
+}
+
+/// Any way up.
+pub fn tumble(random: &mut fastrand::Rng) -> DQuat {
+    DQuat::from_array([(); 4].map(|()| random.f64() - 0.5)).normalize()
+}
+
+/// Matte, and the colour of its vertices.
+pub fn stone() -> Material {
+    Material { name: "stone".into(), base_color: glam::Vec4::ONE, roughness: 0.85, ..Material::default() }
+}
+
+/// Polished, and the colour of its vertices.
+pub fn metal() -> Material {
+    Material { name: "metal".into(), metallic: 1.0, roughness: 0.42, ..stone() }
+}
+
+/// Matte, and of one colour.
+pub fn paint(color: Vec3) -> Material {
+    Material { name: "paint".into(), base_color: color.extend(1.0), ..stone() }
+}
