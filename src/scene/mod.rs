@@ -5,6 +5,7 @@ mod builtin;
 pub mod cache;
 mod camera;
 mod lighting;
+mod path;
 mod slots;
 mod world;
 
@@ -12,6 +13,7 @@ pub use bounds::Bounds;
 pub use builtin::Builtin;
 pub use camera::{Camera, Projection, Span};
 pub use lighting::Lighting;
+pub use path::{CameraPath, Motion, PathFrame};
 pub(crate) use slots::Change;
 pub(crate) use world::{Appearance, SceneMesh};
 pub use world::{InstanceId, MeshId, Placement, Scene};

@@ -1,0 +1,186 @@
+//! A camera for each frame, so that every run draws the same pictures however fast it goes.
+
+use std::{
+    f64::consts::TAU,
+    fs::File,
+    io::{BufReader, Write},
+    path::Path,
+};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+use super::{Bounds, Camera};
+use crate::{Error, Result, asset::write_atomically};
+
+const FILE_VERSION: u32 = 1;
+/// A quarter of a degree a frame.
+const ORBIT_FRAMES: u32 = 1440;
+/// An eye inside the scene circles no wider than this share of the scene's size, to keep clear of walls.
+const INNER_ORBIT_SHARE: f64 = 0.02;
+/// A flight covers the distance to what it first looks at in this many frames.
+const FRAMES_TO_SUBJECT: f64 = 150.0;
+/// It turns back after this many at the latest.
+const LONGEST_LEG: f64 = 3000.0;
+/// The share of the scene's height, from the top down, that is above the ground of a landscape.
+const SKY_SHARE: f64 = 0.5;
+const SHOTS: u32 = 8;
+const SHOT_FRAMES: u32 = 10;
+
+/// The ways in which a camera can set out from where it stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Motion {
+    /// It stays.
+    Still,
+    /// It circles what it looks at; inside the scene, a point just ahead.
+    Orbit,
+    /// It flies ahead, then backwards to the start.
+    FlyThrough,
+    /// It jumps to another place on the orbit every 10 frames.
+    Cuts,
+}
+
+/// One frame of a [`CameraPath`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PathFrame {
+    /// What the frame is drawn with.
+    #[serde(flatten)]
+    pub camera: Camera,
+    /// Whether it has nothing in common with the frame before.
+    #[serde(rename = "cut", default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_cut: bool,
+}
+
+/// Cameras by frame number. After the last it starts again.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CameraPath {
+    frames: Vec<PathFrame>,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    version: u32,
+    /// Left unread until the version is known.
+    #[serde(default)]
+    frames: serde_json::Value,
+}
+
+impl CameraPath {
+    /// Sets out from `start` in a scene of these bounds, at a pace that suits 60 frames a second.
+    pub fn new(motion: Motion, start: Camera, scene: Bounds) -> Self {
+        let smooth = |camera| PathFrame { camera, is_cut: false };
+        let frames = match motion {
+            Motion::Still => vec![smooth(start)],
+            Motion::Orbit => (0..ORBIT_FRAMES)
+                .map(|frame| smooth(orbit(start, scene, f64::from(frame) / f64::from(ORBIT_FRAMES))))
+                .collect(),
+            Motion::FlyThrough => {
+                let out = flight(start, scene);
+                out.iter().chain(out[1..out.len() - 1].iter().rev()).copied().map(smooth).collect()
+            }
+            Motion::Cuts => (0..SHOTS * SHOT_FRAMES)
+                .map(|frame| PathFrame {
+                    // Three places on at a time, which visits all eight.
+                    camera: orbit(start, scene, f64::from(frame / SHOT_FRAMES * 3) / f64::from(SHOTS)),
+                    is_cut: frame % SHOT_FRAMES == 0,
+                })
+                .collect(),
+        };
+        Self { frames }
+    }
+
+    /// A path of these frames. The first becomes a cut, unless it continues the last unchanged.
+    pub fn recorded(mut frames: Vec<PathFrame>) -> Result<Self> {
+        let last = frames.last().ok_or_else(|| Error::Invalid("a camera path needs a frame".into()))?.camera;
+        for (index, frame) in frames.iter().enumerate() {
+            frame.camera.check().map_err(|cause| Error::Invalid(format!("frame {index}: {cause}")))?;
+        }
+        frames[0].is_cut |= frames[0].camera != last;
+        Ok(Self { frames })
+    }
+
+    /// Reads what [`Self::save`] wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let unreadable = |cause| Error::file(path, format!("not a camera path: {cause}"));
+        let file = File::open(path).map_err(|cause| Error::file(path, cause))?;
+        let text = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(file));
+        let Stored { version, frames } = serde_json::from_reader(text).map_err(unreadable)?;
+        if version != FILE_VERSION {
+            return Err(Error::file(path, format!("camera path version {version}; only {FILE_VERSION} can be read")));
+        }
+        Self::recorded(serde_json::from_value(frames).map_err(unreadable)?).map_err(|cause| Error::file(path, cause))
+    }
+
+    /// Writes JSON with a line for each frame, whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let line = |frame| serde_json::to_string(frame).expect("a frame has only text for keys");
+        let lines: Vec<_> = self.frames.iter().map(line).collect();
+        let text = format!("{{\"version\": {FILE_VERSION}, \"frames\": [\n{}\n]}}\n", lines.join(",\n"));
+        write_atomically(path, |file| file.write_all(text.as_bytes()).map_err(|cause| Error::file(path, cause)))
+    }
+
+    /// The frame of this number.
+    pub fn frame(&self, number: usize) -> PathFrame {
+        self.frames[number % self.frames.len()]
+    }
+
+    /// One round of the path; never empty.
+    pub fn frames(&self) -> &[PathFrame] {
+        &self.frames
+    }
+}
+
+/// The distances at which a ray enters and leaves a box, unless it misses.
+fn chord(from: DVec3, direction: DVec3, scene: Bounds) -> Option<(f64, f64)> {
+    // The margin gives a flat box some depth, and keeps 0 / 0 away from a ray along a face.
+    let margin = scene.size() * 1e-9;
+    let (low, high) = ((scene.min - margin - from) / direction, (scene.max + margin - from) / direction);
+    let (entry, exit) = (low.min(high).max_element().max(0.0), low.max(high).min_element());
+    (entry < exit).then_some((entry, exit))
+}
+
+/// How far away the middle of what the camera looks at is.
+fn subject_distance(camera: Camera, scene: Bounds) -> f64 {
+    let missed = || camera.eye.distance(scene.center());
+    chord(camera.eye, camera.forward(), scene).map_or_else(missed, |(entry, exit)| entry.midpoint(exit))
+}
+
+fn orbit(start: Camera, scene: Bounds, turns: f64) -> Camera {
+    let is_inside = start.eye.clamp(scene.min, scene.max) == start.eye;
+    let widest = if is_inside { scene.size() * INNER_ORBIT_SHARE } else { f64::INFINITY };
+    let arm = start.forward() * subject_distance(start, scene).min(widest);
+    let turn = DQuat::from_rotation_y(turns * TAU);
+    Camera { eye: start.eye + (arm - turn * arm), rotation: turn * start.rotation, ..start }
+}
+
+/// The way out; at least two cameras.
+fn flight(start: Camera, scene: Bounds) -> Vec<Camera> {
+    let (forward, subject) = (start.forward(), subject_distance(start, scene));
+    let level = forward.with_y(0.0).try_normalize();
+    let is_over_scene = start.eye.clamp(scene.min, scene.max).with_y(start.eye.y) == start.eye;
+    let (heading, length, climb) = match level.filter(|_| is_over_scene) {
+        // Across the scene. From high up, over it: there may be hills ahead.
+        Some(level) => {
+            let across = chord(start.eye.with_y(scene.center().y), level, scene).map_or(0.0, |(_, exit)| exit);
+            let (below_top, height) = (scene.max.y - start.eye.y, scene.max.y - scene.min.y);
+            let is_aloft = forward.y < 0.0 && below_top < height * SKY_SHARE;
+            (level, across * 0.8, if is_aloft { below_top.max(0.0) } else { 0.0 })
+        }
+        // Up to the scene, and a little way in.
+        None => {
+            let inside = chord(start.eye, forward, scene).map(|(entry, exit)| entry + (exit - entry) / 4.0);
+            (forward, inside.unwrap_or(subject / 2.0), 0.0)
+        }
+    };
+    let step = subject / FRAMES_TO_SUBJECT;
+    let steps = ((length / step).min(LONGEST_LEG) as u32).max(1);
+    let at = |frame: u32| {
+        let risen = (f64::from(frame) / FRAMES_TO_SUBJECT).min(1.0);
+        Camera { eye: start.eye + heading * step * f64::from(frame) + DVec3::Y * climb * risen, ..start }
+    };
+    (0..=steps).map(at).collect()
+}
