@@ -34,7 +34,9 @@ void main() {
     bool isLeftToTask = rasterizer == HARDWARE && isOn(SWITCH_TASK_STAGE);
     if (!isLeftToTask && !acceptCluster(entry, instance, cluster, rasterizer)) return;
 
-    uint chosen = rasterizer == SOFTWARE ? QUEUE_SOFTWARE : isMasked ? QUEUE_HARDWARE_MASKED : QUEUE_HARDWARE_OPAQUE;
+    bool isTiny = max(vertexCount(cluster), triangleCount(cluster)) <= MAX_CLUSTER_TRIANGLES / TINY_CLUSTERS;
+    uint chosen = rasterizer == SOFTWARE ? (isTiny ? QUEUE_SOFTWARE_TINY : QUEUE_SOFTWARE)
+                                         : (isMasked ? QUEUE_HARDWARE_MASKED : QUEUE_HARDWARE_OPAQUE);
     [[unroll]] for (uint queue = QUEUE_SOFTWARE; queue <= QUEUE_HARDWARE_MASKED; queue++) {
         uint visible = reserveSlot(push.pass, queue, queue == chosen);
         if (visible != NO_SLOT) visible_queue[visible] = entry;

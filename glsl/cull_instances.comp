@@ -28,7 +28,7 @@ void main() {
     MeshRecord mesh = meshes[instance.mesh];
     if (push.pass == PASS_PRE && !hidesEnough(instance, mesh.extent)) return;
 
-    uint verdict = testBox(instance, vec3(0), mesh.extent);
+    uint verdict = testBox(instance, vec3(0), mesh.extent, 2);
     bool isDrawn = verdict == VERDICT_VISIBLE;
     if (isOn(SWITCH_HISTORY)) {
         uint bit = 1u << index % 32;
@@ -45,6 +45,11 @@ void main() {
     }
     count(STAGE_INSTANCES, verdict);
 
-    uint first = reserve(push.pass, QUEUE_NODES, isDrawn ? NODE_WIDTH : 0);
-    if (isDrawn) writeChildren(QUEUE_NODES, first, index, mesh.first_node);
+    // A far instance wants one child of its root. With a million of them, the other three must not be queued.
+    uint children = 0;
+    [[unroll]] for (uint lane = 0; lane < NODE_WIDTH; lane++) {
+        float parentPixels;
+        if (isDrawn && hasWantedDetail(instance, mesh.first_node, lane, parentPixels)) children |= 1 << lane;
+    }
+    writeChildren(QUEUE_NODES, reserve(push.pass, QUEUE_NODES, bitCount(children)), index, mesh.first_node, children);
 }

@@ -13,6 +13,6 @@ void main() {
 
     Visit visited = visit(item);
     uint first = reserve(push.pass, queue + 1, visited.node == NO_SLOT ? 0 : NODE_WIDTH);
-    if (visited.node != NO_SLOT) writeChildren(queue + 1, first, visited.instance, visited.node);
+    if (visited.node != NO_SLOT) writeChildren(queue + 1, first, visited.instance, visited.node, ALL_CHILDREN);
     passOn(item, visited);
 }

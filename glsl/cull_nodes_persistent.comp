@@ -12,7 +12,7 @@ layout(local_size_x = CULL_GROUP_SIZE) in;
 struct SharedState {
     uint64_t count_finished;
     uint claimed;
-    uint groups[3];
+    uint rest[29];
 };
 layout(binding = BINDING_COUNTERS) coherent volatile buffer SharedBlock { SharedState states[PASS_COUNT][QUEUE_COUNT]; };
 #define STATE states[push.pass][QUEUE_NODES]
@@ -40,7 +40,7 @@ void main() {
             uvec2 pushedFinished = subgroupAdd(uvec2(children, hasItem));
             if (subgroupElect()) first = uint(atomicAdd(STATE.count_finished, packUint2x32(pushedFinished)));
             first = subgroupBroadcastFirst(first) + subgroupExclusiveAdd(children);
-            if (children > 0) writeChildren(QUEUE_NODES, first, visited.instance, visited.node);
+            if (children > 0) writeChildren(QUEUE_NODES, first, visited.instance, visited.node, ALL_CHILDREN);
             passOn(item, visited);
             idleTurns = 0;
             busyTurns++;

@@ -14,7 +14,7 @@ const float OFF_SCREEN = 1;
 shared float partial[SIDE][SIDE];
 
 void store(int level, ivec2 texel, float depth) {
-    bool exists = level < textureQueryLevels(hzb) && all(lessThan(texel, max(textureSize(hzb, 0) >> level, 1)));
+    bool exists = level < view.hzb_levels && all(lessThan(texel, max(view.hzb_size >> level, 1)));
     if (exists) imageStore(targets[level], texel, vec4(depth));
 }
 
@@ -39,9 +39,9 @@ void main() {
     // Each step leaves its results where the next one reads them, and nothing else in that step does.
     [[unroll]] for (int step = 1; step < HZB_LEVELS_AT_ONCE; step++) {
         int reach = 1 << step - 1;
-        if ((local.x | local.y) % reach == 0) partial[local.y][local.x] = farthest;
+        if (((local.x | local.y) & reach - 1) == 0) partial[local.y][local.x] = farthest;
         barrier();
-        if ((local.x | local.y) % (2 * reach) == 0) {
+        if (((local.x | local.y) & 2 * reach - 1) == 0) {
             farthest = min(min(farthest, partial[local.y][local.x + reach]),
                            min(partial[local.y + reach][local.x], partial[local.y + reach][local.x + reach]));
             store(source + 1 + step, texel >> step, farthest);

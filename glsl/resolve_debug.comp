@@ -43,7 +43,7 @@ void main() {
     if (shading.show == SHOW_DEPTH) {
         color = grey(uintBitsToFloat(seen.y));
     } else if (shading.show == SHOW_HZB) {
-        int level = min(int(1 + pixel.x * HZB_STRIPS / view.size.x), textureQueryLevels(hzb) - 1);
+        int level = min(int(1 + pixel.x * HZB_STRIPS / view.size.x), int(view.hzb_levels) - 1);
         color = grey(texelFetch(hzb, pixel >> level, level).x);
     } else if (shading.show == SHOW_OVERDRAW) {
         uint writes = overdraw[pixelIndex(pixel)];

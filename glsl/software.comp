@@ -1,5 +1,6 @@
-// The software rasterizer: a workgroup a cluster. Its threads snap the vertices, then take a triangle each and
-// walk it with integer edge functions. A large triangle is queued for software_tiles.comp instead.
+// The software rasterizer: a workgroup takes one cluster, or several tiny ones. Its threads snap the vertices,
+// sort the triangles, and then take a small one each and walk it with integer edge functions. Large triangles are
+// queued for software_tiles.comp instead.
 #version 460
 #include "mask.glsl"
 #include "queue.glsl"
@@ -7,6 +8,12 @@
 #include "tiles.glsl"
 
 layout(local_size_x_id = 0) in;
+layout(constant_id = 5) const uint CLUSTERS = 1; // for each workgroup
+
+// Each cluster's share of the workgroup's threads, and of its vertices and triangles.
+const uint LANES = gl_WorkGroupSize.x / CLUSTERS;
+const uint ROOM = MAX_CLUSTER_TRIANGLES / CLUSTERS;
+const uint QUEUE = CLUSTERS == 1 ? QUEUE_SOFTWARE : QUEUE_SOFTWARE_TINY;
 
 // One thread walks a triangle up to this many subpixels a side. 32-bit edge functions hold to about 128 pixels.
 #define SMALL_SIDE int(view.tune.x * SUBPIXELS)
@@ -15,10 +22,22 @@ layout(local_size_x_id = 0) in;
 
 shared ivec2 places[MAX_CLUSTER_VERTICES];
 shared float depths[MAX_CLUSTER_VERTICES];
+// About half the triangles face away or miss every pixel. Listing the rest keeps all threads busy in the walk.
+// An entry has a byte for each corner, one for the triangle, and in its top bit whether it is masked.
+shared uint small[MAX_CLUSTER_TRIANGLES];
+shared uint small_count;
 
-// The corners are counter-clockwise, and `area` is twice what they span.
-void drawSmall(ivec2 a, ivec2 b, ivec2 c, vec3 depth, int area, ivec4 box, uint id, bool isMasked) {
-    // Each edge function is zero on the edge opposite one corner, and `area` at that corner.
+int smallDoubleArea(ivec2 a, ivec2 b, ivec2 c) {
+    return (c.x - a.x) * (b.y - a.y) - (c.y - a.y) * (b.x - a.x);
+}
+
+// The corners are counter-clockwise.
+void drawSmall(uvec3 corners, uint id, bool isMasked) {
+    ivec2 a = places[corners.x], b = places[corners.y], c = places[corners.z];
+    vec3 depth = vec3(depths[corners.x], depths[corners.y], depths[corners.z]);
+    ivec4 box = pixelsIn(min(a, min(b, c)), max(a, max(b, c)));
+
+    // Each edge function is zero on the edge opposite one corner, and twice the area at that corner.
     ivec3 x = ivec3(b.x, c.x, a.x), y = ivec3(b.y, c.y, a.y);
     ivec3 alongX = y.yzx - y, alongY = x - x.yzx;
     ivec2 center = box.xy * SUBPIXELS + SUBPIXELS / 2;
@@ -26,7 +45,7 @@ void drawSmall(ivec2 a, ivec2 b, ivec2 c, vec3 depth, int area, ivec4 box, uint 
     ivec3 row = alongX * (center.x - x) + alongY * (center.y - y) + bias;
     alongX *= SUBPIXELS;
     alongY *= SUBPIXELS;
-    vec2 slopes = (depth.yz - depth.x) / area;
+    vec2 slopes = (depth.yz - depth.x) / smallDoubleArea(a, b, c);
 
     Mask mask;
     if (MASKS && isMasked) mask = maskOf(id);
@@ -52,47 +71,64 @@ void drawSmall(ivec2 a, ivec2 b, ivec2 c, vec3 depth, int area, ivec4 box, uint 
     }
 }
 
-void main() {
-    uint slot = slotToRead(QUEUE_SOFTWARE, DISPATCH_GROUP);
-    if (slot == NO_SLOT) return;
-    uvec2 entry = visible_queue[slot];
-    Cluster cluster = clusters[entry.y];
-    InstanceRecord instance = instances[entry.x & VISIBLE_INSTANCE];
+// Drops a triangle, lists it as small, or queues it as large. Its cluster's share of the arrays starts at `base`.
+void sortTriangle(uint slot, uvec2 entry, Cluster cluster, bool isMirrored, uint base, uint triangle) {
     bool isDoubleSided = (entry.x & VISIBLE_DOUBLE_SIDED) != 0, isMasked = (entry.x & VISIBLE_MASKED) != 0;
+    uvec3 vertices = triangleOf(entry.y, cluster, triangle), corners = base + vertices;
+    ivec2 a = places[corners.x], b = places[corners.y], c = places[corners.z];
+    ivec2 low = min(a, min(b, c)), high = max(a, max(b, c));
+    ivec4 box = pixelsIn(low, high);
+    bool isSnapped = low.x != UNSNAPPED;
+    if (isSnapped && isEmpty(box)) return;
 
+    if (isSnapped && all(lessThanEqual(high - low, ivec2(SMALL_SIDE)))) {
+        int area = smallDoubleArea(a, b, c);
+        bool flips = needsFlip(area, isDoubleSided, isMirrored);
+        if (flips ? area >= 0 : area <= 0) return;
+        if (flips) corners = corners.xzy;
+        small[atomicAdd(small_count, 1)] = corners.x | corners.y << 8 | corners.z << 16 | base + triangle << 24 | uint(isMasked) << 31;
+        return;
+    }
+    // Rare, so the corners are decoded again rather than kept in registers.
+    mat4 toClip = localToClip(view.draw, instances[entry.x & VISIBLE_INSTANCE]);
+    vec4 clip[3];
+    [[unroll]] for (uint corner = 0; corner < 3; corner++) {
+        clip[corner] = transformPoint(toClip, positionOf(entry.y, cluster, vertices[corner]));
+    }
+    int turn = winding(clip[0], clip[1], clip[2], a, b, c);
+    bool flips = needsFlip(turn, isDoubleSided, isMirrored);
+    if (!isSnapped) box = clippedBox(clip);
+    if ((flips ? turn >= 0 : turn <= 0) || isEmpty(box)) return;
+    queueLarge(clip[0], flips ? clip[2] : clip[1], flips ? clip[1] : clip[2], box, slot << PIXEL_TRIANGLE_BITS | triangle, isMasked);
+}
+
+void main() {
+    uint firstSlot = slotToRead(QUEUE, DISPATCH_GROUP * CLUSTERS);
+    if (firstSlot == NO_SLOT) return;
+    uint share = CLUSTERS == 1 ? 0 : gl_LocalInvocationIndex / LANES, lane = gl_LocalInvocationIndex % LANES, base = share * ROOM;
+    // Threads past the queue's end must still reach the barriers.
+    bool hasCluster = slotToRead(QUEUE, DISPATCH_GROUP * CLUSTERS + share) != NO_SLOT;
+    uvec2 entry = visible_queue[hasCluster ? firstSlot + share : firstSlot];
+    Cluster cluster = clusters[entry.y];
+    if (!hasCluster) cluster.counts = 0;
+    InstanceRecord instance = instances[entry.x & VISIBLE_INSTANCE];
+
+    if (gl_LocalInvocationIndex == 0) small_count = 0;
     mat4 toClip = localToClip(view.draw, instance);
-    for (uint vertex = gl_LocalInvocationIndex; vertex < vertexCount(cluster); vertex += gl_WorkGroupSize.x) {
+    for (uint vertex = lane; vertex < vertexCount(cluster); vertex += LANES) {
         vec4 clip = transformPoint(toClip, positionOf(entry.y, cluster, vertex));
-        places[vertex] = snap(clip);
-        depths[vertex] = depthOf(clip);
+        places[base + vertex] = snap(clip);
+        depths[base + vertex] = depthOf(clip);
     }
     barrier();
 
-    for (uint triangle = gl_LocalInvocationIndex; triangle < triangleCount(cluster); triangle += gl_WorkGroupSize.x) {
-        uint id = slot << PIXEL_TRIANGLE_BITS | triangle;
-        uvec3 corners = triangleOf(entry.y, cluster, triangle);
-        ivec2 a = places[corners.x], b = places[corners.y], c = places[corners.z];
-        ivec2 low = min(a, min(b, c)), high = max(a, max(b, c));
-        ivec4 box = pixelsIn(low, high);
-        bool isSnapped = low.x != UNSNAPPED;
-        if (isSnapped && isEmpty(box)) continue;
+    for (uint triangle = lane; triangle < triangleCount(cluster); triangle += LANES) {
+        sortTriangle(firstSlot + share, entry, cluster, isMirrored(instance), base, triangle);
+    }
+    barrier();
 
-        if (isSnapped && all(lessThanEqual(high - low, ivec2(SMALL_SIDE)))) {
-            int area = (c.x - a.x) * (b.y - a.y) - (c.y - a.y) * (b.x - a.x);
-            bool flips = needsFlip(area, isDoubleSided, isMirrored(instance));
-            if (flips ? area >= 0 : area <= 0) continue;
-            vec3 depth = vec3(depths[corners.x], depths[corners.y], depths[corners.z]);
-            drawSmall(a, flips ? c : b, flips ? b : c, flips ? depth.xzy : depth, abs(area), box, id, isMasked);
-        } else {
-            // Rare, so the corners are decoded again rather than kept in registers.
-            mat4 again = localToClip(view.draw, instances[entry.x & VISIBLE_INSTANCE]);
-            vec4 clip[3];
-            [[unroll]] for (uint corner = 0; corner < 3; corner++) clip[corner] = transformPoint(again, positionOf(entry.y, cluster, corners[corner]));
-            int turn = winding(clip[0], clip[1], clip[2], a, b, c);
-            bool flips = needsFlip(turn, isDoubleSided, isMirrored(instance));
-            if (flips ? turn >= 0 : turn <= 0) continue;
-            if (!isSnapped) box = clippedBox(clip);
-            if (!isEmpty(box)) queueLarge(clip[0], flips ? clip[2] : clip[1], flips ? clip[1] : clip[2], box, id, isMasked);
-        }
+    for (uint index = gl_LocalInvocationIndex; index < small_count; index += gl_WorkGroupSize.x) {
+        uvec4 fields = uvec4(small[index]) >> uvec4(0, 8, 16, 24) & 0x7f;
+        drawSmall(fields.xyz, firstSlot + fields.w / ROOM << PIXEL_TRIANGLE_BITS | fields.w % ROOM, small[index] >> 31 != 0);
     }
 }

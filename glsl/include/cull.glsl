@@ -54,7 +54,7 @@ bool coversNoPixel(Footprint footprint) {
 }
 
 // In the first pass VERDICT_OCCLUDED is only a guess, and the caller keeps the box for the second.
-uint testBox(InstanceRecord instance, vec3 center, vec3 extent) {
+uint testBox(InstanceRecord instance, vec3 center, vec3 extent, int quads) {
     Footprint footprint = footprintOf(view.cull, instance, center, extent);
     if (footprint.isOutside) return isOn(SWITCH_CULL_FRUSTUM) ? VERDICT_OUTSIDE : VERDICT_VISIBLE;
     if (footprint.crossesNearPlane) return VERDICT_VISIBLE;
@@ -67,7 +67,7 @@ uint testBox(InstanceRecord instance, vec3 center, vec3 extent) {
         // The guess knows nothing of it; the second pass will.
         if (footprint.isOutside || coversNoPixel(footprint)) return VERDICT_OCCLUDED;
     }
-    return isHidden(footprint.first, footprint.last, footprint.nearest) ? VERDICT_OCCLUDED : VERDICT_VISIBLE;
+    return isHidden(footprint.first, footprint.last, footprint.nearest, quads) ? VERDICT_OCCLUDED : VERDICT_VISIBLE;
 }
 
 bool isKeptForSecondPass(uint verdict) {

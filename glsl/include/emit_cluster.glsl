@@ -23,7 +23,7 @@ uint testTriangle(uvec3 corners, bool isDrawnSide) {
     // A triangle cannot be kept for later, so only the second pass's HZB, which is no guess, may hide one.
     if (push.pass != PASS_SECOND || !isOn(SWITCH_CULL_OCCLUDED_TRIANGLES)) return VERDICT_VISIBLE;
     float nearest = max(positions[corners.x].z, max(positions[corners.y].z, positions[corners.z].z));
-    return isHidden(box.xy, box.zw, nearest * (1 + 4 * ROUNDING)) ? VERDICT_OCCLUDED : VERDICT_VISIBLE;
+    return isHidden(box.xy, box.zw, nearest * (1 + 4 * ROUNDING), 2) ? VERDICT_OCCLUDED : VERDICT_VISIBLE;
 }
 
 void emitCluster(uint slot) {

@@ -7,7 +7,7 @@
 
 // The farthest of the texels from `first` to `last`, which are at most 2x2.
 float farthestOfQuad(ivec2 first, ivec2 last, int level) {
-    vec2 texel = 1 / vec2(max(textureSize(hzb, 0) >> level, 1));
+    vec2 texel = 1 / vec2(max(view.hzb_size >> level, 1));
     if (isOn(SWITCH_HZB_GATHER)) {
         vec4 quad = textureGather(nonuniformEXT(sampler2D(hzb_levels[level], point_sampler)), (first + 1) * texel);
         vec2 columns = last.y > first.y ? min(quad.wz, quad.xy) : quad.wz;
@@ -17,19 +17,20 @@ float farthestOfQuad(ivec2 first, ivec2 last, int level) {
     return textureLod(sampler2D(hzb, min_sampler), (first + last + 1) * 0.5 * texel, level).x;
 }
 
-// Whether every pixel from `first` to `last` is nearer than `depth`. Tests at most 4x4 texels, as four quads.
-bool isHidden(ivec2 first, ivec2 last, float depth) {
-    int level = max(findMSB(max(last.x - first.x, last.y - first.y)) - 1, 0);
+// Whether every pixel from `first` to `last` is nearer than `depth`. It reads at most `quads` quads a side, which
+// is a power of two and at least 2: more of them fit the rectangle more closely.
+bool isHidden(ivec2 first, ivec2 last, float depth, int quads) {
+    int level = max(findMSB(max(last.x - first.x, last.y - first.y)) - findMSB(quads), 0);
     // Its size alone says too little: a rectangle that straddles texel borders spans one more.
-    if (any(greaterThan((last >> level) - (first >> level), ivec2(3)))) level++;
+    if (any(greaterThanEqual((last >> level) - (first >> level), ivec2(2 * quads)))) level++;
     first >>= level;
     last >>= level;
-    ivec2 second = min(first + 1, last), third = max(last - 1, first);
-    float top = min(farthestOfQuad(first, second, level),
-                    farthestOfQuad(ivec2(third.x, first.y), ivec2(last.x, second.y), level));
-    float bottom = min(farthestOfQuad(ivec2(first.x, third.y), ivec2(second.x, last.y), level),
-                       farthestOfQuad(third, last, level));
-    return depth < min(top, bottom);
+    float farthest = 1;
+    [[unroll]] for (int quad = 0; quad < quads * quads; quad++) {
+        ivec2 corner = first + 2 * ivec2(quad % quads, quad / quads);
+        if (all(lessThanEqual(corner, last))) farthest = min(farthest, farthestOfQuad(corner, min(corner + 1, last), level));
+    }
+    return depth < farthest;
 }
 
 #endif

@@ -58,7 +58,7 @@ uint reserve(uint pass, uint queue, uint count) {
         first = atomicAdd(scratch.counters.queues[pass][queue].count, total);
         bool isDrawn = queue == QUEUE_HARDWARE_OPAQUE || queue == QUEUE_HARDWARE_MASKED;
         bool isGroupEach = queue == QUEUE_SOFTWARE || queue == QUEUE_BINS;
-        uint groupItems = isDrawn ? view.draw_group_items : isGroupEach ? 1 : CULL_GROUP_SIZE;
+        uint groupItems = isDrawn ? view.draw_group_items : isGroupEach ? 1 : queue == QUEUE_SOFTWARE_TINY ? TINY_CLUSTERS : CULL_GROUP_SIZE;
         uint before = divideUp(first, groupItems);
         uint after = divideUp(min(first + total, view.regions[pass][queue].capacity), groupItems);
         if (after > before && isDrawn) growDraws(pass, queue, before, after);

@@ -14,12 +14,27 @@ uint64_t nodeItem(uint instance, uint child) {
     return packUint2x32(uvec2(instance + 1, child));
 }
 
-// Writes the children of `node` from `index` on. Atomic, since a persistent worker may be watching the slot.
-void writeChildren(uint queue, uint index, uint instance, uint node) {
-    [[unroll]] for (uint child = 0; child < NODE_WIDTH; child++) {
-        uint slot = slotToWrite(push.pass, queue, index + child);
-        if (slot != NO_SLOT) atomicExchange(node_queue[slot], nodeItem(instance, node * NODE_WIDTH + child));
+const uint ALL_CHILDREN = (1 << NODE_WIDTH) - 1;
+
+// Writes those children of `node` whose bits are set, from `index` on.
+void writeChildren(uint queue, uint index, uint instance, uint node, uint children) {
+    [[unroll]] for (uint lane = 0; lane < NODE_WIDTH; lane++) {
+        if ((children >> lane & 1) == 0) continue;
+        uint slot = slotToWrite(push.pass, queue, index++);
+        // Atomic, since a persistent worker may be watching the slot.
+        if (slot != NO_SLOT) atomicExchange(node_queue[slot], nodeItem(instance, node * NODE_WIDTH + lane));
     }
+}
+
+// Whether the cut runs through a child, and the pixels of error that its parents would show.
+bool hasWantedDetail(InstanceRecord instance, uint node, uint lane, out float parentPixels) {
+    vec4 sphere = nodes[node].lod_spheres[lane];
+    uint halves = nodes[node].centers_errors[lane].tag;
+    vec2 errors = unpackHalf2x16(halves);
+    bool isLeaf = nodes[node].parts[lane] != 0, isRefined = (child_states[node * NODE_WIDTH + lane] & CHILD_REFINED) != 0;
+    parentPixels = projectedPixels(instance, sphere, errors.y);
+    bool isParentTooCoarse = halves >> 16 == ROOT_PARENT_ERROR || (isLeaf ? parentPixels : parentPixels * LEEWAY) > allowedError();
+    return isParentTooCoarse && !(isRefined && leastProjectedPixels(instance, sphere, errors.x) > allowedError() * LEEWAY);
 }
 
 struct Visit {
@@ -36,17 +51,13 @@ Visit visit(uint64_t item) {
     result.instance = uint(item) - 1;
     uint child = uint(item >> 32), node = child / NODE_WIDTH, lane = child % NODE_WIDTH;
     InstanceRecord instance = instances[result.instance];
-    vec4 sphere = nodes[node].lod_spheres[lane];
     Tagged center = nodes[node].centers_errors[lane], extent = nodes[node].extents_children[lane];
-    uint clusterCount = nodes[node].parts[lane] & 0x1ff, state = child_states[child];
+    uint clusterCount = nodes[node].parts[lane] & 0x1ff, group = child_states[child] >> CHILD_GROUP_SHIFT;
     if (center.tag == 0) return result; // an unused child
 
-    vec2 errors = unpackHalf2x16(center.tag);
-    float parentPixels = projectedPixels(instance, sphere, errors.y);
-    bool isRoot = center.tag >> 16 == ROOT_PARENT_ERROR;
-    bool isParentTooCoarse = isRoot || (clusterCount > 0 ? parentPixels : parentPixels * LEEWAY) > allowedError();
-    bool isAllTooCoarse = (state & CHILD_REFINED) != 0 && leastProjectedPixels(instance, sphere, errors.x) > allowedError() * LEEWAY;
-    uint verdict = isParentTooCoarse && !isAllTooCoarse ? testBox(instance, center.vector, extent.vector) : VERDICT_WRONG_DETAIL;
+    float parentPixels;
+    bool isWanted = hasWantedDetail(instance, node, lane, parentPixels);
+    uint verdict = isWanted ? testBox(instance, center.vector, extent.vector, 2) : VERDICT_WRONG_DETAIL;
     count(STAGE_NODES, verdict);
     result.is_kept = isKeptForSecondPass(verdict);
     if (verdict != VERDICT_VISIBLE) return result;
@@ -56,10 +67,9 @@ Visit visit(uint64_t item) {
         result.node = mesh.first_node + extent.tag;
         return result;
     }
-    uint group = state >> CHILD_GROUP_SHIFT;
     result.first_cluster = first_cluster_of_page[mesh.first_page + (extent.tag >> 8)] + (extent.tag & 0xff);
     result.cluster_count = (group_states[group] & GROUP_RESIDENT) != 0 ? clusterCount : 0;
-    if (!isRoot) request(group, parentPixels);
+    if (center.tag >> 16 != ROOT_PARENT_ERROR) request(group, parentPixels);
     return result;
 }
 

@@ -33,11 +33,11 @@ impl Instance {
         let mut extensions: Vec<_> = wanted_extensions.iter().map(|name| name.as_ptr()).collect();
         let has_debug_utils = offers(debug_utils::NAME);
         extensions.extend(has_debug_utils.then_some(debug_utils::NAME.as_ptr()));
-        extensions.extend(layer_version.is_some().then_some(ash::ext::layer_settings::NAME.as_ptr()));
 
         let messages = Messages::default();
         let application = vk::ApplicationInfo::default().engine_name(c"vkgrit").api_version(vk::API_VERSION_1_3);
         let (layers, settings) = ([LAYER.as_ptr()], validation.layer_settings());
+        // The layer reads these without VK_EXT_layer_settings being enabled, which older loaders would refuse.
         let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
         // Chained here, it hears the instance's own creation and destruction.
         let mut lifetime_messenger = messages.messenger_info();

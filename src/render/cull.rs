@@ -24,12 +24,18 @@ impl Passes<'_> {
 
     pub fn cull_all_levels(&self, cmd: &mut Commands, pass: Pass) -> Result<()> {
         self.pipelines.bind(cmd, shaders::CULL_NODES_PERSISTENT_COMP, pass, 0)?;
-        cmd.dispatch(UVec2::new(super::tune("WORKERS", 256), 1));
+        cmd.dispatch(UVec2::new(super::tune("WORKERS", 128), 1));
         Ok(())
     }
 
     pub fn cull_clusters(&self, cmd: &mut Commands, pass: Pass) -> Result<()> {
-        self.pipelines.bind(cmd, shaders::CULL_CLUSTERS_COMP, pass, 0)?;
+        self.pipelines.bind_specialized(
+            cmd,
+            &[shaders::CULL_CLUSTERS_COMP],
+            super::pipelines::Specialization { clusters_a_group: super::tune("QUADS", 4), ..Default::default() },
+            pass,
+            0,
+        )?;
         self.dispatch_queue(cmd, pass, Queue::Candidates as usize);
         Ok(())
     }

@@ -2,7 +2,14 @@
 
 use std::ffi::CStr;
 
-use super::{Renderer, Traversal, layout::Pass, passes::Passes, prepare::Shot, report::Readback, view::Guess};
+use super::{
+    Renderer, Traversal,
+    layout::{Pass, Queue},
+    passes::Passes,
+    prepare::Shot,
+    report::Readback,
+    view::Guess,
+};
 use crate::{
     Result,
     gpu::{Commands, DescriptorPool, barrier::*},
@@ -157,7 +164,11 @@ impl Passes<'_> {
 
         if self.variant.uses_software() {
             cmd.barrier(COMPUTE_WRITE, next_step, "visible clusters -> software raster");
-            cmd.pass(software, |cmd| self.draw_small_triangles(cmd, pass))?;
+            cmd.pass(software, |cmd| {
+                self.draw_small_triangles(cmd, pass, Queue::Software)?;
+                cmd.barrier(COMPUTE_WRITE, next_step, "software raster -> tiny clusters");
+                self.draw_small_triangles(cmd, pass, Queue::SoftwareTiny)
+            })?;
             cmd.barrier(COMPUTE_WRITE, next_step, "large triangles -> tiles");
             cmd.pass(tiles, |cmd| self.draw_large_triangles(cmd, pass))?;
         }

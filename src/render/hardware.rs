@@ -29,6 +29,7 @@ impl Passes<'_> {
         let is_masked = queue == Queue::HardwareMasked;
         let with = Specialization {
             task_group_size: self.variant.task_group_size,
+            clusters_a_group: super::tune("QUADS", 4),
             ..self.specialization(self.variant.mesh_group_size, is_masked)
         };
         self.pipelines.bind_specialized(cmd, shaders, with, pass, queue as u32)?;

@@ -70,6 +70,8 @@ pub enum Queue {
     /// Clusters of the group parts that traversal reached.
     Candidates,
     Software,
+    /// Software clusters so small that several share a workgroup.
+    SoftwareTiny,
     HardwareOpaque,
     HardwareMasked,
     /// Triangles too large for one thread.
@@ -79,7 +81,7 @@ pub enum Queue {
     /// Children of nodes. One such queue follows for each level of the hierarchy.
     Nodes,
 }
-pub const QUEUE_COUNT: usize = 7 + MAX_HIERARCHY_DEPTH;
+pub const QUEUE_COUNT: usize = 8 + MAX_HIERARCHY_DEPTH;
 const _: () = assert!(QUEUE_COUNT == Queue::Nodes as usize + MAX_HIERARCHY_DEPTH);
 
 /// What is being culled.
@@ -128,7 +130,6 @@ pub enum Switch {
     HzbGather,
     TaskStage,
     VertexStage,
-    PersistentTraversal,
     CountVerdicts,
 }
 
@@ -136,12 +137,14 @@ pub enum Switch {
 pub const CULL_GROUP_SIZE: u32 = 128;
 /// The largest task or mesh workgroup that every device allows.
 pub const MAX_CLUSTER_THREADS: u32 = 128;
+/// Tiny clusters in a workgroup of the software rasterizer. Together they have no more than one full cluster.
+pub const TINY_CLUSTERS: u32 = 8;
 /// Workgroups in a row of a dispatch. Rows keep it within the 65,535 an axis that every device allows.
 pub const DISPATCH_ROW: u32 = 1024;
 /// Workgroups in one draw.
 pub const DRAW_GROUPS: u32 = 65535;
 /// Draws for one queue.
-pub const MAX_DRAWS: usize = 64;
+pub const MAX_DRAWS: usize = 48;
 /// Bits of a pixel that name the triangle. The visible cluster's slot lies above them, and depth in the high word.
 pub const PIXEL_TRIANGLE_BITS: u32 = 7;
 /// Vertices are snapped to this many bits below a pixel.
@@ -282,6 +285,10 @@ pub struct View {
     pub regions: [[Region; QUEUE_COUNT]; PASS_COUNT],
     /// From subpixels to the hardware's device coordinates, less 1.
     pub viewport_scale: Vec2,
+    /// Of level 0.
+    pub hzb_size: UVec2,
+    pub hzb_levels: u32,
+    pub padding: [u32; 3],
 }
 
 #[repr(C)]
@@ -295,6 +302,8 @@ pub struct QueueState {
     pub claimed: u32,
     /// A `VkDispatchIndirectCommand` that covers the items. For a hardware queue, the first is the draw count.
     pub groups: [u32; 3],
+    /// Gives each queue a cache line, so that the atomics on one do not wait for those on another.
+    pub padding: [u32; 26],
 }
 
 /// What a view's frame counted; the host reads it back.

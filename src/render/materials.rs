@@ -14,7 +14,10 @@ use rayon::prelude::*;
 use super::layout::*;
 use crate::{
     Error, Result,
-    gpu::{Commands, Descriptor, DescriptorPool, DescriptorSet, Gpu, Image, ImageSpec, Owned, SetLayout, Table},
+    gpu::{
+        AdapterKind, Commands, Descriptor, DescriptorPool, DescriptorSet, Gpu, Image, ImageSpec, Owned, SetLayout,
+        Table,
+    },
     import::{Alpha, Filter, Material, Sampler, Texture, Wrap},
     scene::{Appearance, SceneMesh},
 };
@@ -241,6 +244,9 @@ fn create_sampler(gpu: &Gpu, sampler: Sampler) -> Result<Owned<vk::Sampler>> {
     });
     let filters = [sampler.magnify, sampler.minify]
         .map(|filter| if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST });
+    // Some devices blend texels whenever anisotropy is on. Lavapipe spreads its taps by the neighbouring
+    // threads' UVs instead of the derivatives it is given, which speckles every border between triangles.
+    let is_anisotropic = filters == [vk::Filter::LINEAR; 2] && gpu.adapter().kind != AdapterKind::Cpu;
     let info = vk::SamplerCreateInfo::default()
         .address_mode_u(wrap_u)
         .address_mode_v(wrap_v)
@@ -248,8 +254,7 @@ fn create_sampler(gpu: &Gpu, sampler: Sampler) -> Result<Owned<vk::Sampler>> {
         .min_filter(filters[1])
         .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
         .max_lod(vk::LOD_CLAMP_NONE)
-        // Some devices blend texels whenever this is on.
-        .anisotropy_enable(filters == [vk::Filter::LINEAR; 2])
+        .anisotropy_enable(is_anisotropic)
         .max_anisotropy(8.0);
     gpu.sampler("texture sampler", &info)
 }

@@ -18,6 +18,7 @@ pub(super) struct Specialization {
     pub task_group_size: u32,
     pub masks: bool,
     pub count_overdraw: bool,
+    pub clusters_a_group: u32,
 }
 
 pub(super) struct Pipelines {
@@ -58,6 +59,7 @@ impl Pipelines {
                     with.masks.into(),
                     with.count_overdraw.into(),
                     with.task_group_size,
+                    with.clusters_a_group,
                 ];
                 entry.insert(Pipeline::new(
                     &self.layout,

@@ -21,20 +21,23 @@ struct Kind {
 
 const VISIBLE_SLOTS: usize = 1 << (32 - PIXEL_TRIANGLE_BITS);
 const DISPATCH_GROUPS: usize = DISPATCH_ROW as usize * 65535;
+const SOFTWARE_ENTRIES: usize = 6 << 20;
+const TINY_ENTRIES: usize = 4 << 20;
 const HARDWARE_ENTRIES: usize = MAX_DRAWS * DRAW_GROUPS as usize;
-const KINDS: [Kind; 8] = [
+const KINDS: [Kind; 9] = [
     Kind { name: "hidden instances", bytes: 4, most: 1 << 29 },
     Kind { name: "candidate clusters", bytes: 2 * 8, most: 1 << 27 },
-    Kind { name: "software clusters", bytes: 4 * 8, most: VISIBLE_SLOTS / 4 },
+    Kind { name: "software clusters", bytes: 8 * 8, most: SOFTWARE_ENTRIES },
+    Kind { name: "tiny software clusters", bytes: 8 * 8, most: TINY_ENTRIES },
     Kind { name: "hardware clusters", bytes: 8 * 8, most: HARDWARE_ENTRIES },
     Kind { name: "masked hardware clusters", bytes: 8 * 8, most: HARDWARE_ENTRIES },
     Kind { name: "large triangles", bytes: size_of::<LargeTriangle>(), most: DISPATCH_GROUPS },
     Kind { name: "bins of large triangles", bytes: 8, most: DISPATCH_GROUPS },
     Kind { name: "nodes", bytes: 3 * 8, most: 1 << 27 },
 ];
-const _: () = assert!(2 * (VISIBLE_SLOTS / 4 + 2 * HARDWARE_ENTRIES) <= VISIBLE_SLOTS);
+const _: () = assert!(2 * (SOFTWARE_ENTRIES + TINY_ENTRIES + 2 * HARDWARE_ENTRIES) <= VISIBLE_SLOTS);
 
-type Capacities = [u32; KINDS.len()];
+pub(super) type Capacities = [u32; KINDS.len()];
 
 pub(super) struct Queues {
     pub instances: Buffer,
@@ -65,13 +68,13 @@ impl Queues {
     }
 
     fn with_capacities(gpu: &Gpu, capacities: Capacities, limits: Capacities) -> Result<Self> {
-        let [instances, candidates, software, opaque, masked, large, bins, nodes] =
+        let [instances, candidates, software, tiny, opaque, masked, large, bins, nodes] =
             capacities.map(|entries| entries as usize);
         Ok(Self {
             instances: Buffer::storage::<u32>(gpu, "instance queue", instances)?,
             nodes: Buffer::storage::<u64>(gpu, "node queue", 3 * nodes)?,
             candidates: Buffer::storage::<UVec2>(gpu, "candidate queue", 2 * candidates)?,
-            visible: Buffer::storage::<UVec2>(gpu, "visible queue", 2 * (software + opaque + masked))?,
+            visible: Buffer::storage::<UVec2>(gpu, "visible queue", 2 * (software + tiny + opaque + masked))?,
             large: Buffer::storage::<LargeTriangle>(gpu, "large triangle queue", large)?,
             bins: Buffer::storage::<UVec2>(gpu, "bin queue", bins)?,
             capacities,
@@ -99,11 +102,12 @@ impl Queues {
 
     /// The prepass is over before the first pass starts, so it borrows that one's room.
     pub fn regions(&self) -> [[Region; QUEUE_COUNT]; PASS_COUNT] {
-        let [_, candidates, software, opaque, masked, _, _, nodes] = self.capacities;
+        let [_, candidates, software, tiny, opaque, masked, _, _, nodes] = self.capacities;
         [Pass::First, Pass::Second, Pass::Pre].map(|pass| {
             let second = u32::from(pass == Pass::Second);
-            let visible = second * (software + opaque + masked);
-            let starts = [0, second * candidates, visible, visible + software, visible + software + opaque, 0, 0];
+            let visible = second * (software + tiny + opaque + masked);
+            let hardware = visible + software + tiny;
+            let starts = [0, second * candidates, visible, visible + software, hardware, hardware + opaque, 0, 0];
             let mut regions = [Region::zeroed(); QUEUE_COUNT];
             for (kind, start) in starts.into_iter().enumerate() {
                 regions[kind] = Region { start, capacity: self.capacities[kind] };

@@ -65,7 +65,7 @@ impl Renderer {
     pub fn new(gpu: &Gpu, mut scene: Scene, settings: Settings) -> Result<Self> {
         settings.check()?;
         scene.mark_all_changed();
-        let variant = Variant::new(&settings, gpu.adapter(), || threshold::of(gpu))?;
+        let variant = Variant::new(&settings, gpu.adapter(), scene.instance_end(), || threshold::of(gpu))?;
         let (bindings, materials) = (Bindings::new(gpu)?, Materials::new(gpu)?);
         let in_flight = |_| {
             Ok(InFlight {
@@ -125,7 +125,8 @@ impl Renderer {
     pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
         settings.check()?;
         if settings != self.settings {
-            self.variant = Variant::new(&settings, self.gpu.adapter(), || threshold::of(&self.gpu))?;
+            self.variant =
+                Variant::new(&settings, self.gpu.adapter(), self.scene.instance_end(), || threshold::of(&self.gpu))?;
             self.settings = settings;
             self.streamer.start_view();
         }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Renderer, layout::*};
+use super::{Renderer, layout::*, queues::Capacities};
 use crate::{
     Result,
     gpu::{Buffer, Commands, FrameResources, Gpu, Memory, PassTime, PipelineStatistics},
@@ -149,7 +149,7 @@ pub(super) struct Readback {
 pub(super) struct Pending {
     frame: u64,
     views: usize,
-    capacities: [u32; 8],
+    capacities: Capacities,
     residency: u64,
     pub cpu_time: Duration,
 }

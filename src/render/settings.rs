@@ -150,7 +150,7 @@ pub enum Hardware {
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Traversal {
-    /// `persistent` on devices where it has been measured, else `levels`.
+    /// `persistent` on devices where it has been measured, for scenes of under 16,384 instances; else `levels`.
     #[default]
     Auto,
     /// One indirect dispatch for each level.
@@ -225,11 +225,14 @@ pub struct Variant {
 
 /// Persistent workers wait for each other, which Vulkan does not promise to be safe. On these it has been measured.
 const PERSISTENT_DEVICES: [&str; 2] = ["NVIDIA H100", "NVIDIA H200"];
+/// With this many instances each level is wide enough to hide its dispatch, and one shared queue is the slower way.
+const PERSISTENT_INSTANCES: u32 = 1 << 14;
 
 impl Variant {
     pub(super) fn new(
         settings: &Settings,
         adapter: &Adapter,
+        instances: u32,
         measure_threshold: impl FnOnce() -> Result<f32>,
     ) -> Result<Self> {
         let group_size = |asked: Option<u32>, preferred: u32| asked.unwrap_or(preferred.clamp(1, MAX_CLUSTER_THREADS));
@@ -241,7 +244,10 @@ impl Variant {
             },
             hardware: if adapter.capabilities.mesh_shaders { settings.hardware } else { Hardware::Vertex },
             traversal: match settings.traversal {
-                Traversal::Auto if PERSISTENT_DEVICES.iter().any(|name| adapter.name.starts_with(name)) => {
+                Traversal::Auto
+                    if instances < PERSISTENT_INSTANCES
+                        && PERSISTENT_DEVICES.iter().any(|name| adapter.name.starts_with(name)) =>
+                {
                     Traversal::Persistent
                 }
                 Traversal::Auto => Traversal::Levels,

@@ -7,7 +7,7 @@ use super::{Occlusion, Settings, Variant, layout, layout::*, pose::Pose};
 use crate::{
     Result,
     gpu::{Buffer, Commands, Image, ImageSpec, Memory, Owned, RasterState},
-    render::{Hardware, HzbRead, Show, Traversal},
+    render::{Hardware, HzbRead, Show},
     scene::Scene,
 };
 
@@ -128,7 +128,6 @@ impl View {
             (Switch::HzbGather, variant.hzb == HzbRead::Gather),
             (Switch::TaskStage, variant.hardware == Hardware::Task),
             (Switch::VertexStage, variant.hardware == Hardware::Vertex),
-            (Switch::PersistentTraversal, variant.traversal == Traversal::Persistent),
             (Switch::CountVerdicts, settings.counting),
         ];
         let reprojection = match guess {
@@ -152,12 +151,15 @@ impl View {
             draw_group_items: variant.draw_group_items(),
             sample_index: common.sample_index,
             tune: glam::Vec4::new(
-                super::tune("SMALL", 32) as f32,
+                super::tune("SMALL", 16) as f32,
                 super::tune("SCAN", 5) as f32,
-                super::tune("T2", 0) as f32,
+                super::tune("TAPS", 2) as f32,
                 super::tune("T3", 0) as f32,
             ),
             regions: common.regions,
+            hzb_size: self.hzb.spec.size,
+            hzb_levels: self.hzb.spec.levels,
+            padding: [0; 3],
             viewport_scale: 2.0 / (self.viewport() << SUBPIXEL_BITS).as_vec2(),
         };
         Ok(Plan { uniforms, guess, has_second_pass, keeps_hzb: frozen.is_some() })
