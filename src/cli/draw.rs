@@ -93,13 +93,13 @@ impl DrawArgs {
     }
 }
 
-fn size(text: &str) -> Result<UVec2, String> {
+pub fn size(text: &str) -> Result<UVec2, String> {
     let side = |text: &str| text.parse().ok().filter(|side| (1..=Settings::MAX_SIDE).contains(side));
     let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
     size.ok_or(format!("expected a width and a height from 1 to {}, such as 1920x1080", Settings::MAX_SIDE))
 }
 
-fn amount(text: &str) -> Result<f32, String> {
+pub fn amount(text: &str) -> Result<f32, String> {
     text.parse()
         .ok()
         .filter(|value: &f32| *value >= 0.0 && value.is_finite())

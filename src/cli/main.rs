@@ -1,6 +1,7 @@
 //! The `vkgrit` command. It uses the library's public API alone.
 
 mod bake;
+mod bench;
 mod camera;
 mod device;
 mod devices;
@@ -8,6 +9,7 @@ mod draw;
 mod info;
 mod output;
 mod render;
+mod report;
 mod scene;
 
 use std::process::ExitCode;
@@ -21,6 +23,10 @@ use vkgrit::Error;
 enum Command {
     /// Draw a scene to a picture
     Render(render::Args),
+    /// Time a scene, and compare variants of the pipeline
+    Bench(bench::Args),
+    /// Chart benchmark results on an HTML page, and check for regressions
+    Report(report::Args),
     /// Bake a model into a .grit file
     Bake(bake::Args),
     /// Describe a scene and its levels of detail
@@ -39,6 +45,8 @@ fn main() -> ExitCode {
         .init();
     let outcome = match Command::parse() {
         Command::Render(args) => render::run(&args),
+        Command::Bench(args) => bench::run(&args),
+        Command::Report(args) => report::run(&args),
         Command::Bake(args) => bake::run(&args),
         Command::Info(args) => info::run(&args),
         Command::Devices(args) => devices::run(&args),

@@ -1,0 +1,61 @@
+//! Hashes that tell whether two runs drew the same thing. Doubles count as floats, since sines differ among systems.
+
+use std::collections::HashMap;
+
+use blake3::Hasher;
+use bytemuck::cast_slice;
+use vkgrit::{
+    Scene,
+    asset::BakedMesh,
+    scene::{PathFrame, Projection, Span},
+};
+
+use super::results::SceneIdentity;
+use crate::scene::SceneArgs;
+
+pub fn of_scene(scene: &Scene, args: &SceneArgs) -> SceneIdentity {
+    let (mut hasher, mut meshes, mut instances) = (Hasher::new(), HashMap::new(), 0);
+    for (_, placed) in scene.instances() {
+        let mesh = meshes.entry(placed.mesh).or_insert_with(|| scene.mesh(placed.mesh).map(of_mesh));
+        hasher.update(mesh.as_ref().expect("an instance has a mesh").as_bytes()).update(&[placed.is_occluder.into()]);
+        add_floats(&mut hasher, placed.transform.to_cols_array());
+        instances += 1;
+    }
+    let names: Vec<_> = args.files.iter().filter_map(|file| Some(file.file_name()?.to_string_lossy())).collect();
+    let name = if names.is_empty() { "built-in".into() } else { names.join(" + ") };
+    SceneIdentity { name, hash: short(&hasher), instances, source_triangles: scene.source_triangles() }
+}
+
+pub fn of_path(frames: &[PathFrame]) -> String {
+    let mut hasher = Hasher::new();
+    for PathFrame { camera, is_cut } in frames {
+        let (span, near) = match camera.projection {
+            Projection::Perspective { fov, near } => (fov, near.unwrap_or(0.0)),
+            Projection::Orthographic(span) => (span, -1.0),
+        };
+        let (across, up) = match span {
+            Span::Horizontal(across) => (across, 0.0),
+            Span::Vertical(up) => (0.0, up),
+        };
+        add_floats(&mut hasher, camera.eye.to_array());
+        add_floats(&mut hasher, camera.rotation.to_array());
+        add_floats(&mut hasher, [across, up, near, f64::from(*is_cut)]);
+    }
+    short(&hasher)
+}
+
+/// The hierarchy holds the bounds and error of every group, so no page need be read.
+fn of_mesh(mesh: &BakedMesh) -> blake3::Hash {
+    let mut hasher = Hasher::new();
+    add_floats(&mut hasher, mesh.origin.extend(mesh.scale).to_array());
+    let page_sizes: Vec<u32> = mesh.pages.iter().map(|page| page.bytes).collect();
+    hasher.update(cast_slice(&mesh.nodes)).update(cast_slice(&page_sizes)).finalize()
+}
+
+fn add_floats<const N: usize>(hasher: &mut Hasher, values: [f64; N]) {
+    hasher.update(cast_slice(&values.map(|value| value as f32)));
+}
+
+fn short(hasher: &Hasher) -> String {
+    format!("{:.16}", hasher.finalize().to_hex())
+}

@@ -1,0 +1,161 @@
+//! One run, from a new renderer to its results.
+
+use std::time::{Duration, Instant};
+
+use clap::ValueEnum;
+use serde_json::json;
+use vkgrit::{Gpu, Renderer, Result, Scene, Settings, gpu::AdapterKind, scene::CameraPath};
+
+use super::{
+    Args, Route, identity,
+    movers::Movers,
+    player::{Frame, Player, Take},
+    results::{Contrast, Counted, Memory, Run, Startup, Workload},
+    summarize::visibility_ms,
+};
+
+const FRAMES: usize = 300;
+const FRAMES_ON_A_CPU: usize = 20;
+/// A take that overflows or loads pages has mended that for the next.
+const MOST_TAKES: usize = 3;
+/// At most this many views are held still, and one for every so many frames.
+const HELD_VIEWS: usize = 30;
+const FRAMES_FOR_A_HELD_VIEW: usize = 5;
+
+/// What can differ among the runs of a sweep.
+#[derive(Clone)]
+pub struct Case {
+    pub label: String,
+    pub settings: Settings,
+    pub route: Route,
+    pub moving: usize,
+}
+
+/// What they share.
+pub struct Bench<'a> {
+    pub gpu: &'a Gpu,
+    pub args: &'a Args,
+    pub open_time: Duration,
+    pub device_time: Duration,
+}
+
+impl Bench<'_> {
+    pub fn measure(&self, scene: Scene, case: &Case) -> Result<(Run, Vec<Frame>)> {
+        let (path, path_name, frames) = self.choose_path(&scene, case);
+        let movers = Movers::new(&scene, case.moving);
+        let workload = Workload {
+            path: path_name,
+            path_hash: identity::of_path(&path.frames()[..frames.min(path.frames().len())]),
+            moving: movers.count(),
+            stream: self.args.stream,
+            fps: self.args.fps,
+        };
+
+        let start = Instant::now();
+        let seconds = || (self.open_time + self.device_time + start.elapsed()).as_secs_f64();
+        let mut player = Player { renderer: Renderer::new(self.gpu, scene, case.settings.clone())?, path, movers };
+        player.renderer.render_still(&player.path.frame(0).camera, 1)?;
+        let first_picture_seconds = seconds();
+        let mut unsettled = player.rehearse(1)?;
+        let startup = Startup {
+            open_seconds: self.open_time.as_secs_f64(),
+            device_seconds: self.device_time.as_secs_f64(),
+            first_picture_seconds,
+            settled_seconds: seconds(),
+        };
+        if unsettled.is_none() && !self.args.stream {
+            unsettled = player.rehearse(frames)?;
+        }
+
+        let take = self.best_take(&mut player, frames)?;
+        let motion = if self.args.stream { None } else { cost_of_motion(&mut player, &take)? };
+        let last = &take.frames[frames - 1].report;
+        let memory = Memory {
+            gpu_bytes: self.gpu.allocated_bytes(),
+            pool_bytes: last.streaming.pool_bytes,
+            pool_peak_bytes: take.frames.iter().map(|frame| frame.report.streaming.used_bytes).max().unwrap_or(0),
+            host_peak_bytes: host_peak_bytes(),
+        };
+        let variant = json!(player.renderer.variant());
+        let counted = player.count(frames - 1)?;
+
+        let faults: Vec<_> = unsettled.into_iter().chain(take.faults(self.args.stream)).collect();
+        let (passes, gpu_ms) = take.pass_times();
+        let run = Run {
+            label: case.label.clone(),
+            valid: faults.is_empty(),
+            faults,
+            settings: json!(case.settings),
+            variant,
+            frames,
+            warmup: take.warmup,
+            triangles_drawn: last.drawn().triangles,
+            clusters_drawn: last.drawn().clusters,
+            overflows: take.overflows(),
+            triangles_per_second: take.triangles_per_second(),
+            passes,
+            gpu_ms,
+            cpu_ms: take.cpu_times(workload.moving > 0),
+            frame_interval_ms: take.intervals(),
+            cuts: take.cost_of_cuts(),
+            motion,
+            counted: Counted {
+                first_pass: counted.first,
+                second_pass: counted.second,
+                pipeline_statistics: counted.pipeline_statistics,
+            },
+            streaming: take.streamed(),
+            workload,
+            memory,
+            startup,
+            visibility_ms_by_frame: take.frames.iter().map(|frame| visibility_ms(&frame.report) as f32).collect(),
+        };
+        if run.streaming.pool_short_frames > 0 {
+            log::warn!("run `{}`: the page pool is too small, so the picture is coarser than asked", run.label);
+        }
+        Ok((run, take.frames))
+    }
+
+    /// The path, its name, and how many frames of it to time.
+    fn choose_path(&self, scene: &Scene, case: &Case) -> (CameraPath, String, usize) {
+        let (path, name, frames) = match &case.route {
+            Route::Recorded(path) => (path.clone(), "recorded".into(), path.frames().len()),
+            Route::Generated(motion) => (
+                CameraPath::new(*motion, self.args.camera.camera(scene, case.settings.aspect()), scene.bounds()),
+                motion.to_possible_value().expect("no motion is hidden").get_name().into(),
+                if self.gpu.adapter().kind == AdapterKind::Cpu { FRAMES_ON_A_CPU } else { FRAMES },
+            ),
+        };
+        (path, name, self.args.frames.map_or(frames, |frames| frames as usize))
+    }
+
+    /// The first take without a fault, or the last. Streaming gets one: a second would find its pages loaded.
+    fn best_take(&self, player: &mut Player, frames: usize) -> Result<Take> {
+        let pace = self.args.fps.map_or(Duration::ZERO, |fps| Duration::from_secs(1) / fps);
+        let mut time = || player.time(self.args.warmup.map(|frames| frames as usize), frames, pace);
+        let mut take = time()?;
+        for _ in 1..MOST_TAKES {
+            if !self.args.stream && !take.faults(false).is_empty() {
+                take = time()?;
+            }
+        }
+        Ok(take)
+    }
+}
+
+/// A path's views differ in cost, so motion is compared with standing still at the same ones.
+fn cost_of_motion(player: &mut Player, take: &Take) -> Result<Option<Contrast>> {
+    let moves = |number: &usize| player.changes_at(*number) && !take.frames[*number].is_cut;
+    let moving: Vec<_> = (0..take.frames.len()).filter(moves).collect();
+    let stride = moving.len().div_ceil(HELD_VIEWS).max(FRAMES_FOR_A_HELD_VIEW);
+    let views: Vec<_> = moving.into_iter().step_by(stride).collect();
+    let held = player.hold(&views)?;
+    Ok(Contrast::between(views.iter().map(|&number| &take.frames[number].report), &held))
+}
+
+/// The most memory that the process has had resident, on a system that tells it in this file.
+fn host_peak_bytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kib: u64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+    Some(kib << 10)
+}

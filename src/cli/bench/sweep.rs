@@ -1,0 +1,183 @@
+//! What `--sweep` can vary.
+
+use std::{fmt::Display, ops::RangeInclusive, str::FromStr, sync::Arc};
+
+use clap::ValueEnum;
+use vkgrit::render::{Culling, Hardware, Raster};
+
+use super::{Route, measure::Case};
+use crate::draw::{amount, size};
+
+type Parsed<T> = Result<T, String>;
+
+/// What one value of an axis stands for.
+#[derive(Clone)]
+enum Point {
+    Run(Arc<dyn Fn(&mut Case) + Send + Sync>),
+    TriangleSize(f64),
+}
+
+struct Axis {
+    name: &'static str,
+    defaults: &'static str,
+    parse: fn(&str) -> Parsed<Point>,
+}
+
+/// The first [`VARIANT_AXES`] of these change how a picture is drawn and not what it shows.
+const AXES: [Axis; 16] = [
+    axis("occlusion", "two-pass,history,reproject,prepass,off", |text| {
+        point(choice(text)?, |case, value| case.settings.occlusion = value)
+    }),
+    axis("raster", "auto,software,hardware", |text| point(choice(text)?, |case, value| case.settings.raster = value)),
+    axis("hardware", "task,mesh,vertex", |text| {
+        in_hardware(choice(text)?, |case, value| case.settings.hardware = value)
+    }),
+    axis("traversal", "auto,levels", |text| point(choice(text)?, |case, value| case.settings.traversal = value)),
+    axis("hzb", "sampler,gather", |text| point(choice(text)?, |case, value| case.settings.hzb = value)),
+    axis("culling", "all,no-frustum,no-cones,no-subpixel-bounds", |text| {
+        point(culling(text)?, |case, value| case.settings.culling = value)
+    }),
+    axis("triangle-culling", "all,no-back-triangles,no-subpixel-triangles,no-occluded-triangles", |text| {
+        in_hardware(culling(text)?, |case, value| case.settings.culling = value)
+    }),
+    axis("task-group", "32,64,128", |text| {
+        in_hardware(number(text, 1..=128)?, |case, threads| {
+            (case.settings.hardware, case.settings.task_group_size) = (Hardware::Task, Some(threads));
+        })
+    }),
+    axis("mesh-group", "32,64,128", |text| {
+        in_hardware(number(text, 1..=128)?, |case, threads| case.settings.mesh_group_size = Some(threads))
+    }),
+    axis("threshold", "4,8,16,32,64", |text| {
+        point(amount(text)?, |case, pixels| {
+            (case.settings.raster, case.settings.threshold_pixels) = (Raster::Auto, Some(pixels));
+        })
+    }),
+    axis("triangle-size", "1,2,4,8,16,32,64,128", |text| number(text, 0.5..=1024.0).map(Point::TriangleSize)),
+    axis("error", "0.5,1,2,4", |text| point(amount(text)?, |case, pixels| case.settings.error_pixels = pixels)),
+    axis("size", "1280x720,1920x1080,3840x2160", |text| point(size(text)?, |case, size| case.settings.size = size)),
+    axis("pool", "32,64,128", |text| {
+        point(amount(text)?, |case, mib| case.settings.pool_bytes = Some((f64::from(mib) * f64::from(1 << 20)) as u64))
+    }),
+    axis("path", "still,orbit,fly-through,cuts", |text| {
+        point(choice(text)?, |case, motion| case.route = Route::Generated(motion))
+    }),
+    axis("moving", "0,100,10000", |text| point(number(text, 0..=usize::MAX)?, |case, count| case.moving = count)),
+];
+const VARIANT_AXES: usize = 9;
+
+/// One `--sweep` option: points, each with its label.
+#[derive(Clone)]
+pub struct Sweep(Vec<(String, Point)>);
+
+impl Sweep {
+    pub fn parse(text: &str) -> Parsed<Self> {
+        let mut lists = Vec::new();
+        if let Some((name, values)) = text.split_once('=') {
+            lists.push((named(name)?, values));
+        } else {
+            for name in text.split(',').map(str::trim) {
+                let axes = if name == "variants" { &AXES[..VARIANT_AXES] } else { std::slice::from_ref(named(name)?) };
+                lists.extend(axes.iter().map(|axis| (axis, axis.defaults)));
+            }
+        }
+        let values =
+            lists.into_iter().flat_map(|(axis, values)| values.split(',').map(move |text| (axis, text.trim())));
+        let points = values.map(|(axis, value)| Ok((format!("{}={value}", axis.name), (axis.parse)(value)?)));
+        points.collect::<Parsed<_>>().map(Self)
+    }
+
+    pub fn help() -> String {
+        let axes: Vec<_> = AXES.iter().map(|axis| format!("  {}={}", axis.name, axis.defaults)).collect();
+        format!(
+            "Also time other values of a setting, one at a time: AXIS,... or AXIS=VALUE,...; may be repeated.\n\
+             `variants`, the default, is the axes down to {}. The axes, with their default values:\n{}",
+            AXES[VARIANT_AXES - 1].name,
+            axes.join("\n")
+        )
+    }
+
+    pub fn cases(&self, base: &Case) -> impl Iterator<Item = Case> {
+        self.0.iter().filter_map(|(label, point)| {
+            let Point::Run(change) = point else { return None };
+            let mut case = Case { label: label.clone(), ..base.clone() };
+            change(&mut case);
+            Some(case)
+        })
+    }
+
+    pub fn triangle_sizes(&self) -> impl Iterator<Item = f64> {
+        self.0.iter().filter_map(|(_, point)| if let Point::TriangleSize(edge) = point { Some(*edge) } else { None })
+    }
+}
+
+const fn axis(name: &'static str, defaults: &'static str, parse: fn(&str) -> Parsed<Point>) -> Axis {
+    Axis { name, defaults, parse }
+}
+
+fn named(name: &str) -> Parsed<&'static Axis> {
+    let unknown = || format!("expected variants, {}", AXES.map(|axis| axis.name).join(", "));
+    AXES.iter().find(|axis| axis.name == name).ok_or_else(unknown)
+}
+
+fn point<T: Copy + Send + Sync + 'static>(value: T, set: fn(&mut Case, T)) -> Parsed<Point> {
+    Ok(Point::Run(Arc::new(move |case| set(case, value))))
+}
+
+/// For a setting of the hardware rasterizer, to which some devices would otherwise send nothing.
+fn in_hardware<T: Copy + Send + Sync + 'static>(value: T, set: fn(&mut Case, T)) -> Parsed<Point> {
+    point((value, set), |case, (value, set)| {
+        case.settings.raster = Raster::Hardware;
+        set(case, value);
+    })
+}
+
+fn choice<T: ValueEnum>(text: &str) -> Parsed<T> {
+    T::from_str(text, true).map_err(|_| {
+        let values = T::value_variants().iter().filter_map(T::to_possible_value);
+        format!("expected {}", values.map(|value| value.get_name().to_owned()).collect::<Vec<_>>().join(", "))
+    })
+}
+
+fn number<T: FromStr + PartialOrd + Display>(text: &str, range: RangeInclusive<T>) -> Parsed<T> {
+    let value = text.parse().ok().filter(|value| range.contains(value));
+    value.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+}
+
+fn culling(text: &str) -> Parsed<Culling> {
+    let all = Culling::ALL;
+    Ok(match text {
+        "all" => all,
+        "none" => Culling::NONE,
+        "no-frustum" => Culling { frustum: false, ..all },
+        "no-cones" => Culling { cones: false, ..all },
+        "no-subpixel-bounds" => Culling { subpixel_bounds: false, ..all },
+        "no-back-triangles" => Culling { back_triangles: false, ..all },
+        "no-subpixel-triangles" => Culling { subpixel_triangles: false, ..all },
+        "no-occluded-triangles" => Culling { occluded_triangles: false, ..all },
+        _ => return Err("expected all, none, or no-TEST with a test of --no-cull".into()),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use vkgrit::{Settings, scene::Motion};
+
+    use super::*;
+
+    #[test]
+    fn the_default_values_of_an_axis_all_differ() {
+        let base =
+            Case { label: "".into(), settings: Settings::default(), route: Route::Generated(Motion::Still), moving: 0 };
+        for axis in AXES {
+            let sweep = Sweep::parse(axis.name).unwrap();
+            let describe = |case: Case| {
+                let Route::Generated(motion) = case.route else { unreachable!() };
+                format!("{:?} {motion:?} {}", case.settings, case.moving)
+            };
+            let points = sweep.cases(&base).map(describe).chain(sweep.triangle_sizes().map(|edge| edge.to_string()));
+            let distinct: std::collections::HashSet<_> = points.collect();
+            assert_eq!(distinct.len(), axis.defaults.split(',').count(), "{}", axis.name);
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Results as tables, for the terminal and for the report.
+
+use serde_json::Value;
+use vkgrit::render::{PassCounts, Verdicts};
+
+use super::results::{Contrast, Results, Run, Summary, VISIBILITY, WHOLE_FRAME};
+
+/// Rows under a heading. The first column holds names.
+pub struct Table {
+    pub heading: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    /// Else the other columns hold text.
+    pub is_numeric: bool,
+}
+
+impl Table {
+    /// The heading's columns are parted by `|`.
+    pub fn new(heading: &str, rows: impl IntoIterator<Item = Vec<String>>) -> Self {
+        let heading: Vec<_> = heading.split('|').map(String::from).collect();
+        Self { is_numeric: heading.len() > 2, heading, rows: rows.into_iter().collect() }
+    }
+
+    pub fn text(&self) -> String {
+        let lines = || [&self.heading].into_iter().chain(&self.rows);
+        let width = |column: usize| lines().map(|line| line[column].chars().count()).max().unwrap_or(0);
+        let widths: Vec<_> = (0..self.heading.len()).map(width).collect();
+        let pad = |(column, (cell, &width)): (usize, (&String, &usize))| match column > 0 && self.is_numeric {
+            true => format!("{cell:>width$}"),
+            false => cell.clone() + &" ".repeat(width - cell.chars().count()),
+        };
+        let join = |line: &Vec<String>| line.iter().zip(&widths).enumerate().map(pad).collect::<Vec<_>>().join("  ");
+        lines().map(|line| join(line).trim_end().to_owned() + "\n").collect()
+    }
+}
+
+pub fn of(results: &Results) -> Vec<Table> {
+    let base = &results.base;
+    let tables = [conditions(results), times(base), verdicts(base), totals(base), sweep(results), rasterizers(results)];
+    tables.into_iter().filter(|table| !table.rows.is_empty()).collect()
+}
+
+fn conditions(Results { vkgrit, device, validation_layer, scene, base, .. }: &Results) -> Table {
+    let (size, workload) = (&base.settings["size"], &base.workload);
+    let asked = list(&base.settings, &["error_pixels", "occlusion", "raster", "show", "shadows"]);
+    let frames = format!("{} after {} of warm-up", base.frames, base.warmup);
+    let source = format!("{} instances, {} triangles", scene.instances, count(scene.source_triangles as f64));
+    pairs(
+        &format!("vkgrit {} bench|", vkgrit.replace('|', "")),
+        [
+            ("device", Some(format!("{} ({})", device.name, device.driver))),
+            ("scene", Some(format!("{} ({source}; hash {})", scene.name, scene.hash))),
+            ("settings", Some(format!("{}x{}, {asked}", size[0], size[1]))),
+            ("variant", Some(variant(base))),
+            ("frames", Some(format!("{frames}, {} path, {} instances moving", workload.path, workload.moving))),
+            ("validation", validation_layer.as_ref().map(|version| format!("layer {version}, which slows the run"))),
+            ("INVALID", (!base.valid).then(|| base.faults.join("; "))),
+        ],
+    )
+}
+
+fn times(run: &Run) -> Table {
+    let row = |name: &str, Summary { frames, median, p95, p99, worst, .. }: &Summary| {
+        line(name, [median, p95, p99, worst].map(|ms| format!("{ms:.3}")).into_iter().chain([frames.to_string()]))
+    };
+    let (cuts, motion) = (run.cuts.as_ref(), run.motion.as_ref());
+    let others = [
+        ("visibility on cuts", cuts.map(|cuts| &cuts.ms)),
+        ("visibility between cuts", cuts.map(|cuts| &cuts.reference_ms)),
+        ("visibility in motion", motion.map(|motion| &motion.ms)),
+        ("visibility held still", motion.map(|motion| &motion.reference_ms)),
+        ("CPU, record and submit", Some(&run.cpu_ms.record_and_submit)),
+        ("CPU, move instances", run.cpu_ms.move_instances.as_ref()),
+        ("interval between frames", Some(&run.frame_interval_ms)),
+    ];
+    let others = others.into_iter().filter_map(|(name, summary)| Some((name, summary?)));
+    Table::new("ms|median|p95|p99|worst|frames", run.pass_times().chain(others).map(|(name, times)| row(name, times)))
+}
+
+fn verdicts(run: &Run) -> Table {
+    let stages = |(pass, counts): (&'static str, PassCounts)| {
+        let PassCounts { instances, nodes, clusters, triangles, .. } = counts;
+        let stages =
+            [("instances", instances), ("nodes", nodes), ("clusters", clusters), ("mesh triangles", triangles)];
+        stages.into_iter().filter(|(_, verdicts)| *verdicts != Verdicts::default()).map(move |(stage, verdicts)| {
+            let Verdicts { visible, wrong_detail, outside, back_facing, no_pixel, occluded } = verdicts;
+            let counts = [visible, wrong_detail, outside, back_facing, no_pixel, occluded];
+            line(&format!("{pass} pass, {stage}"), counts.map(|count| count.to_string()))
+        })
+    };
+    let passes = [("first", run.counted.first_pass), ("second", run.counted.second_pass)];
+    Table::new("last frame|passed|wrong detail|outside|back|no pixel|occluded", passes.into_iter().flat_map(stages))
+}
+
+fn totals(run: &Run) -> Table {
+    let Run { counted, streaming, memory, startup, .. } = run;
+    let mib = |bytes: u64| format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20));
+    let drawn = |pass: PassCounts| {
+        format!("{} triangles in software, {} in hardware", pass.software.triangles, pass.hardware.triangles)
+    };
+    let ratio = |contrast: &Option<Contrast>, of| contrast.as_ref().map(|it| format!("{:.2} times {of}", it.ratio));
+    let statistics = counted.pipeline_statistics.map(|counts| {
+        let (task, mesh, fragment) = (counts.task_invocations, counts.mesh_invocations, counts.fragment_invocations);
+        format!("{task} task, {mesh} mesh, {} clipping, {fragment} fragment", counts.clipping_invocations)
+    });
+    let pool = format!("{} of the pool's {} used", mib(memory.pool_peak_bytes), mib(memory.pool_bytes));
+    let waits =
+        format!("{} frames unsettled, {} short of pool", streaming.unsettled_frames, streaming.pool_short_frames);
+    let (first, settled) = (startup.first_picture_seconds, startup.settled_seconds);
+    pairs(
+        "totals|",
+        [
+            ("last frame", Some(format!("{} triangles in {} clusters", run.triangles_drawn, run.clusters_drawn))),
+            ("first pass", Some(drawn(counted.first_pass))),
+            ("second pass", Some(drawn(counted.second_pass))),
+            ("invocations", statistics),
+            ("rate", Some(format!("{} triangles a second", count(run.triangles_per_second)))),
+            ("a cut costs", ratio(&run.cuts, "another frame")),
+            ("motion costs", ratio(&run.motion, "standing still")),
+            ("streamed", Some(format!("{}, {} evictions; {waits}", mib(streaming.bytes), streaming.evictions))),
+            ("GPU memory", Some(format!("{}; {pool}", mib(memory.gpu_bytes)))),
+            ("host memory", memory.host_peak_bytes.map(|bytes| format!("{} at its peak", mib(bytes)))),
+            ("from opening", Some(format!("{first:.2} s to the first picture, {settled:.2} s until settled"))),
+        ],
+    )
+}
+
+fn sweep(results: &Results) -> Table {
+    let row = |run: &Run| {
+        let (visibility, base) = (run.gpu_ms[VISIBILITY], results.base.gpu_ms[VISIBILITY]);
+        let times = [visibility.median, visibility.p99, run.gpu_ms[WHOLE_FRAME].median];
+        let times = times.into_iter().chain([run.cpu_ms.record_and_submit.median]).map(|ms| format!("{ms:.3}"));
+        let ratio = |contrast: &Option<Contrast>| contrast.as_ref().map_or("-".into(), |it| format!("{:.2}", it.ratio));
+        let ratios = [format!("{:.2}", visibility.median / base.median), ratio(&run.motion), ratio(&run.cuts)];
+        line(&caption(run), times.chain(ratios).chain([run.triangles_drawn.to_string()]))
+    };
+    Table::new("sweep, ms|visibility|p99|frame|CPU|to base|motion|cut|triangles", results.sweep.iter().map(row))
+}
+
+fn rasterizers(results: &Results) -> Table {
+    let rows = results.rasterizers.iter().map(|times| {
+        let both = [times.software_ms, times.hardware_ms].map(|ms| format!("{ms:.3}"));
+        line(&times.edge_pixels.to_string(), [times.triangles.to_string()].into_iter().chain(both))
+    });
+    Table::new("edge, pixels|triangles|software ms|hardware ms", rows)
+}
+
+/// The label, with whatever makes it mislead: a variant other than the one asked for, or a fault.
+pub fn caption(run: &Run) -> String {
+    let replaced = ["hardware", "traversal", "hzb"].into_iter().filter(|key| {
+        let is_named = run.label.starts_with(&format!("{key}="));
+        run.variant[key] != run.settings[key] && (is_named || run.settings[key] != "auto")
+    });
+    let notes: Vec<_> = replaced.map(|key| format!("ran {}", plain(&run.variant[key]))).collect();
+    let notes = notes.into_iter().chain((!run.valid).then(|| "INVALID".into()));
+    notes.fold(run.label.clone(), |caption, note| format!("{caption} ({note})"))
+}
+
+fn variant(run: &Run) -> String {
+    let threshold = run.variant["threshold_pixels"].as_f64();
+    let routing = threshold.map_or("software at every size".into(), |pixels| format!("software under {pixels} px"));
+    format!(
+        "{routing}, {}",
+        list(&run.variant, &["hardware", "traversal", "hzb", "task_group_size", "mesh_group_size"])
+    )
+}
+
+fn list(object: &Value, keys: &[&str]) -> String {
+    keys.iter().map(|key| format!("{} {}", key.replace('_', " "), plain(&object[key]))).collect::<Vec<_>>().join(", ")
+}
+
+fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
+fn count(value: f64) -> String {
+    let unit = [(1e9, "billion"), (1e6, "million")].into_iter().find(|(size, _)| value >= *size);
+    unit.map_or_else(|| format!("{value:.0}"), |(size, name)| format!("{:.2} {name}", value / size))
+}
+
+fn line(name: &str, cells: impl IntoIterator<Item = String>) -> Vec<String> {
+    [name.to_owned()].into_iter().chain(cells).collect()
+}
+
+fn pairs<const N: usize>(heading: &str, pairs: [(&str, Option<String>); N]) -> Table {
+    Table::new(heading, pairs.into_iter().filter_map(|(name, text)| Some(line(name, [text?]))))
+}

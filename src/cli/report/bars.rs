@@ -1,0 +1,53 @@
+//! Bar charts of times.
+
+use super::svg::{GRID, MARGIN, Svg, WIDTH, color};
+use crate::bench::results::Summary;
+
+const LEFT: f64 = 290.0;
+/// Leaves room for a figure after the longest bar.
+const LONGEST: f64 = WIDTH - LEFT - 100.0;
+const BAR_HEIGHT: f64 = 14.0;
+const GAP: f64 = 5.0;
+
+pub struct Row {
+    pub name: String,
+    pub bars: Vec<Bar>,
+}
+
+pub struct Bar {
+    pub series: usize,
+    pub times: Summary,
+    /// Follows the figure.
+    pub remark: String,
+}
+
+/// The rows of each group share a scale. A bar ends at the median, and a line goes on to p95.
+pub fn draw(mut svg: Svg, groups: &[&[Row]]) -> String {
+    for rows in groups {
+        let longest = rows.iter().flat_map(|row| &row.bars).map(|bar| bar.times.p95).fold(1e-9, f64::max);
+        let length = |ms: f64| (ms / longest).clamp(0.0, 1.0) * LONGEST;
+        svg.line(&[[MARGIN, svg.bottom], [WIDTH - MARGIN, svg.bottom]], GRID, "");
+        svg.bottom += 2.0 * GAP;
+        for Row { name, bars } in *rows {
+            let middle = svg.bottom + bars.len() as f64 * BAR_HEIGHT / 2.0;
+            svg.text([LEFT - 8.0, middle], r#"text-anchor="end""#, name);
+            for Bar { series, times, remark } in bars {
+                let (y, end) = (svg.bottom + BAR_HEIGHT / 2.0, LEFT + length(times.p95));
+                svg.bar([LEFT, y], [length(times.median), BAR_HEIGHT - 2.0], color(*series));
+                svg.line(&[[LEFT, y], [end, y]], color(*series), "");
+                // A remark on a long bar goes before its end, where there is room.
+                match remark.is_empty() || end < LEFT + LONGEST / 2.0 {
+                    true => svg.text([end + GAP, y], "", &format!("{:.3}{remark}", times.median)),
+                    false => {
+                        svg.text([end + GAP, y], "", &format!("{:.3}", times.median));
+                        svg.text([LEFT + GAP, y], r##"stroke="#fff" stroke-width="3" paint-order="stroke""##, remark);
+                    }
+                }
+                svg.bottom += BAR_HEIGHT;
+            }
+            svg.bottom += GAP;
+        }
+        svg.bottom += GAP;
+    }
+    svg.finish()
+}
