@@ -45,9 +45,11 @@ pub(super) fn squared_distance(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> f32 {
 pub(super) struct Farthest<'a> {
     pub squared: f32,
     triangles: &'a [[Vec3A; 3]],
-    /// Points and triangles both come in their clusters' order, so a search starts where the last one ended.
+    /// Points and triangles both come in their clusters' order, so a search starts near the last one's end.
     last_found: usize,
 }
+
+const LOOK_BACK: usize = 8;
 
 impl<'a> Farthest<'a> {
     pub fn new(triangles: &'a [[Vec3A; 3]], at_least: f32) -> Self {
@@ -55,19 +57,19 @@ impl<'a> Farthest<'a> {
     }
 
     pub fn add(&mut self, point: Vec3A) {
-        let mut order = (self.last_found..self.triangles.len()).chain(0..self.last_found);
-        let has_near_corner = |&index: &usize| point.distance_squared(self.triangles[index][0]) <= self.squared;
-        let mut least = f32::MAX;
-        let found = order.clone().find(has_near_corner).or_else(|| {
-            order.find(|&index| {
-                least = least.min(squared_distance(point, self.triangles[index]));
-                least <= self.squared
-            })
-        });
-        match found {
-            Some(index) => self.last_found = index,
-            None => self.squared = least,
+        let is_within = |triangle @ [a, b, c]: [Vec3A; 3], squared: f32| {
+            let to_box = point.distance_squared(point.max(a.min(b).min(c)).min(a.max(b).max(c)));
+            to_box <= squared && squared_distance(point, triangle) <= squared
+        };
+        let start = self.last_found.saturating_sub(LOOK_BACK);
+        let mut order = (start..self.triangles.len()).chain(0..start);
+        if let Some(index) = order.find(|&index| is_within(self.triangles[index], self.squared)) {
+            self.last_found = index;
+            return;
         }
+        let nearer =
+            |least, &triangle| if is_within(triangle, least) { squared_distance(point, triangle) } else { least };
+        self.squared = self.triangles.iter().fold(f32::MAX, nearer);
     }
 }
 

@@ -31,7 +31,8 @@ pub(super) struct NormalMaker<'a> {
     starts: Vec<u32>,
     /// Each is three times its triangle, plus its place in that.
     corners: Vec<u32>,
-    is_built: bool,
+    /// For each point of a scan, its one normal, or zero if it has a crease. Empty for a built part.
+    smooth: Vec<Vec3>,
 }
 
 impl<'a> NormalMaker<'a> {
@@ -57,26 +58,31 @@ impl<'a> NormalMaker<'a> {
         corners.par_chunk_by_mut(same_point).for_each(<[u32]>::sort_unstable);
 
         let to_local = (1.0 / grid.scale).min(1e38) as f32;
-        let mut maker = Self { mesh, points, to_local, starts, corners, is_built: true };
-        maker.is_built = mesh.triangles.len() < MIN_SCAN_TRIANGLES || maker.coplanar_share() >= BUILT_SHARE;
+        let mut maker = Self { mesh, points, to_local, starts, corners, smooth: Vec::new() };
+        if mesh.triangles.len() >= MIN_SCAN_TRIANGLES && maker.coplanar_share() < BUILT_SHARE {
+            maker.smooth = (0..points.len() as u32).into_par_iter().map(|point| maker.smooth_normal(point)).collect();
+        }
         maker
     }
 
     /// A unit normal for one corner of a triangle.
     pub fn normal(&self, triangle: usize, corner: usize) -> Vec3 {
         let corner = 3 * triangle + corner;
-        if !self.is_built {
-            let (sum, total) = (self.fan(corner).map(|other| self.weighted_normal(other)))
-                .fold((Vec3::ZERO, 0.0), |(sum, total), normal| (sum + normal, total + normal.length()));
-            // Where the faces cancel, as on a sheet that is there once for each side, there is a crease after all.
-            if sum.length() > 0.1 * total {
-                return sum.normalize();
-            }
+        let point = self.point(corner, 0);
+        if let Some(&smooth) = self.smooth.get(point as usize).filter(|smooth| **smooth != Vec3::ZERO) {
+            return smooth;
         }
         let own = self.face_normal(corner).normalize_or_zero();
-        let alike = (self.fan(corner).map(|other| self.weighted_normal(other)))
+        let alike = (self.fan(point).map(|other| self.weighted_normal(other)))
             .filter(|normal| normal.dot(own) >= CREASE_COSINE * normal.length() * own.length());
         alike.sum::<Vec3>().try_normalize().or(own.try_normalize()).unwrap_or(Vec3::Y)
+    }
+
+    /// Zero where the faces cancel, as on a sheet that is there once for each side.
+    fn smooth_normal(&self, point: u32) -> Vec3 {
+        let (sum, total) = (self.fan(point).map(|corner| self.weighted_normal(corner)))
+            .fold((Vec3::ZERO, 0.0), |(sum, total), normal| (sum + normal, total + normal.length()));
+        if sum.length() > 0.1 * total { sum.normalize() } else { Vec3::ZERO }
     }
 
     fn coplanar_share(&self) -> f64 {
@@ -84,7 +90,8 @@ impl<'a> NormalMaker<'a> {
             let own = self.face_normal(3 * triangle).normalize_or_zero();
             (0..3).any(|side| {
                 let far_end = self.point(3 * triangle + side, 1);
-                let mut across = self.fan(3 * triangle + side).filter(|&other| self.point(other, 2) == far_end);
+                let mut across =
+                    self.fan(self.point(3 * triangle + side, 0)).filter(|&other| self.point(other, 2) == far_end);
                 across.any(|other| {
                     let normal = self.face_normal(other).normalize_or_zero();
                     own.dot(normal) > 0.0 && own.cross(normal).length() < COPLANAR_SINE
@@ -92,15 +99,15 @@ impl<'a> NormalMaker<'a> {
             })
         };
         let count = self.mesh.triangles.len();
-        let sample = (0..count).step_by(count / 2048 | 1);
+        let sample = (0..count).step_by((count / 2048) | 1);
         sample.clone().filter(|&triangle| has_coplanar_neighbour(triangle)).count() as f64 / sample.count() as f64
     }
 
-    /// The corners at the same point as `corner`.
-    fn fan(&self, corner: usize) -> impl Iterator<Item = usize> {
-        let point = self.point(corner, 0) as usize;
+    /// The corners at a point.
+    fn fan(&self, point: u32) -> impl Iterator<Item = usize> {
+        let point = point as usize;
         let corners = &self.corners[self.starts[point] as usize..self.starts[point + 1] as usize];
-        corners.iter().step_by(corners.len().div_ceil(MAX_FAN)).map(|&corner| corner as usize)
+        corners.iter().step_by(corners.len().div_ceil(MAX_FAN).max(1)).map(|&corner| corner as usize)
     }
 
     /// The vertex `steps` further round the triangle of `corner`.

@@ -2,18 +2,17 @@
 
 use std::path::PathBuf;
 
-use vkgrit::import::{self, Model};
+use vkgrit::import;
 
 use super::{assert_honest, dag::Dag, shapes::try_bake};
 
-fn read(name: &str) -> Model {
-    import::read(&PathBuf::from(std::env::var_os("VKGRIT_TEST_DATA").expect("set VKGRIT_TEST_DATA")).join(name))
-        .unwrap()
+fn folder() -> PathBuf {
+    std::env::var_os("VKGRIT_TEST_DATA").expect("set VKGRIT_TEST_DATA").into()
 }
 
 #[test]
 fn the_dragon_is_small_smooth_and_honest() {
-    let model = read("dense/dragon_vrip_res2.ply");
+    let model = import::read(&folder().join("dense/dragon_vrip_res2.ply")).unwrap();
     let asset = try_bake(model.clone()).unwrap();
     let mesh = &asset.meshes[0];
     assert_honest(&model.meshes[0], mesh);
@@ -30,11 +29,18 @@ fn the_dragon_is_small_smooth_and_honest() {
 }
 
 #[test]
-fn textured_models_end_in_a_few_triangles() {
-    for name in ["scenes/sponza/plain/sponza.gltf", "gltf/Fox/glTF-Binary/Fox.glb"] {
-        for mesh in &try_bake(read(name)).unwrap().meshes {
+fn every_model_ends_in_a_few_triangles() {
+    let manifest: Vec<serde_json::Value> =
+        serde_json::from_slice(&std::fs::read(folder().join("manifest.json")).unwrap()).unwrap();
+    let mut meshes = 0;
+    for name in manifest.iter().map(|entry| entry["path"].as_str().unwrap()) {
+        // Which files are read is for the importer's tests to say.
+        let Ok(model) = import::read(&folder().join(name)) else { continue };
+        for mesh in &try_bake(model).unwrap().meshes {
             Dag::checked(mesh);
-            assert!(mesh.levels.last().unwrap().triangles <= 6, "{name}");
+            assert!(mesh.levels.last().unwrap().triangles <= 6, "{name}: {:?}", mesh.levels);
+            meshes += 1;
         }
     }
+    assert!(meshes > 100);
 }
