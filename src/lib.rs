@@ -2,6 +2,8 @@
 
 pub mod asset;
 pub mod bake;
+#[cfg(feature = "check")]
+pub mod check;
 mod error;
 pub mod gpu;
 pub mod import;

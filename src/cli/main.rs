@@ -3,6 +3,7 @@
 mod bake;
 mod bench;
 mod camera;
+mod check;
 mod device;
 mod devices;
 mod draw;
@@ -31,6 +32,8 @@ enum Command {
     Bake(bake::Args),
     /// Describe a scene and its levels of detail
     Info(info::Args),
+    /// Run the self-tests on a device, under the validation layer
+    Check(check::Args),
     /// List the Vulkan devices and what each can do
     Devices(devices::Args),
 }
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Command::Report(args) => report::run(&args),
         Command::Bake(args) => bake::run(&args),
         Command::Info(args) => info::run(&args),
+        Command::Check(args) => check::run(&args),
         Command::Devices(args) => devices::run(&args),
     };
     outcome.map_or_else(

@@ -1,0 +1,185 @@
+//! A plain CPU rasterizer. It draws the source meshes in double precision, by meeting each triangle with the rays
+//! of the pixels in its box. It has no snapping, clusters or projection matrix in common with the renderer.
+
+use std::ops::{Add, Mul};
+
+use glam::{DAffine3, DVec2, DVec3, UVec2};
+use rayon::prelude::*;
+
+use super::{shapes::Prop, texels};
+use crate::{Camera, Pixels, Projection, import::Alpha, scene::Span};
+
+/// Keeps a ray that runs exactly along an edge from slipping between two triangles.
+const EDGE_SLACK: f64 = 1e-10;
+
+/// A triangle in the camera's space.
+pub struct Facet<'a> {
+    pub instance: u32,
+    pub prop: &'a Prop,
+    pub transform: DAffine3,
+    pub vertices: [u32; 3],
+    pub corners: [DVec3; 3],
+}
+
+#[derive(Clone, Copy)]
+pub struct Ray {
+    pub origin: DVec3,
+    pub direction: DVec3,
+}
+
+/// Where a ray meets a triangle's plane.
+#[derive(Clone, Copy)]
+pub struct Point<'a> {
+    pub facet: &'a Facet<'a>,
+    pub distance: f64,
+    pub weights: DVec3,
+    pub is_front: bool,
+}
+
+/// The distances that a pixel may show. Infinity stands for nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct Allowed {
+    pub nearest: f64,
+    pub farthest: f64,
+}
+
+pub struct Reference<'a> {
+    pub camera: Camera,
+    pub size: UVec2,
+    facets: Vec<Facet<'a>>,
+    is_perspective: bool,
+    /// A pixel's width; at distance 1 if perspective.
+    pixel: f64,
+    near: f64,
+}
+
+impl<'a> Reference<'a> {
+    pub fn new(instances: impl Iterator<Item = (u32, &'a Prop, DAffine3)>, camera: Camera, size: UVec2) -> Self {
+        let mut facets = Vec::new();
+        for (instance, prop, transform) in instances {
+            let origin = transform.transform_point3(prop.mesh.origin) - camera.eye;
+            let place = |position: &glam::Vec3| {
+                camera.rotation.inverse() * (origin + transform.transform_vector3(position.as_dvec3()))
+            };
+            let placed: Vec<_> = prop.mesh.positions.iter().map(place).collect();
+            facets.extend(prop.mesh.triangles.iter().map(|&[a, b, c]| {
+                // A mirror turns the winding over, and the front must stay the front.
+                let vertices = if transform.matrix3.determinant() < 0.0 { [a, c, b] } else { [a, b, c] };
+                Facet { instance, prop, transform, vertices, corners: vertices.map(|vertex| placed[vertex as usize]) }
+            }));
+        }
+        let (span, near, is_perspective) = match camera.projection {
+            Projection::Perspective { fov, near } => (fov, near.unwrap_or(1e-12), true),
+            Projection::Orthographic(span) => (span, 0.0, false),
+        };
+        let (extent, pixels) = match span {
+            Span::Horizontal(extent) => (extent, size.x),
+            Span::Vertical(extent) => (extent, size.y),
+        };
+        let pixel = if is_perspective { 2.0 * (extent / 2.0).tan() } else { extent } / f64::from(pixels);
+        Self { camera, size, facets, is_perspective, pixel, near }
+    }
+
+    /// Through a place in the picture, measured in pixels from its top left corner.
+    pub fn ray(&self, place: DVec2) -> Ray {
+        let aside = (place - self.size.as_dvec2() / 2.0) * DVec2::new(self.pixel, -self.pixel);
+        match self.is_perspective {
+            true => Ray { origin: DVec3::ZERO, direction: aside.extend(-1.0) },
+            false => Ray { origin: aside.extend(0.0), direction: DVec3::NEG_Z },
+        }
+    }
+
+    /// Where a point of the camera's space is in the picture.
+    pub fn project(&self, point: DVec3) -> DVec2 {
+        DVec2::new(point.x, -point.y) / self.pixel_at(-point.z) + self.size.as_dvec2() / 2.0
+    }
+
+    /// What each pixel sees, this far from its centre.
+    pub fn draw(&self, offset: DVec2) -> Pixels<Option<Point<'_>>> {
+        let mut values: Vec<Option<Point>> = vec![None; self.size.element_product() as usize];
+        for facet in &self.facets {
+            let (low, high) = self.box_of(facet);
+            let first = (low - offset - 0.501).ceil().max(DVec2::ZERO).as_uvec2();
+            let end = ((high - offset - 0.499).floor() + 1.0).min(self.size.as_dvec2()).as_uvec2();
+            for (x, y) in (first.y..end.y).flat_map(|y| (first.x..end.x).map(move |x| (x, y))) {
+                let point = facet.meet(self.ray(UVec2::new(x, y).as_dvec2() + 0.5 + offset));
+                let seen = &mut values[(y * self.size.x + x) as usize];
+                let is_nearest = point.distance > self.near && seen.is_none_or(|seen| point.distance < seen.distance);
+                if is_nearest && point.is_drawn() {
+                    *seen = Some(point);
+                }
+            }
+        }
+        Pixels { size: self.size, values }
+    }
+
+    /// Whether any surface that is drawn lies ahead on `ray`.
+    pub fn is_blocked(&self, ray: Ray) -> bool {
+        self.facets.iter().map(|facet| facet.meet(ray)).any(|point| point.distance > 1e-6 && point.is_drawn())
+    }
+
+    /// What each pixel may show if surfaces are up to `reach` pixels out of place, sideways and in depth.
+    pub fn envelope(&self, reach: f64) -> Pixels<Allowed> {
+        let offsets = (0..9).into_par_iter().map(|index| DVec2::new((index % 3 - 1).into(), (index / 3 - 1).into()));
+        let allow = |point: Option<Point>| match point {
+            None => Allowed { nearest: f64::INFINITY, farthest: f64::INFINITY },
+            Some(Point { distance, .. }) => {
+                let slack = reach * self.pixel_at(distance) + distance * 4.0 * f64::from(f32::EPSILON);
+                Allowed { nearest: distance - slack, farthest: distance + slack }
+            }
+        };
+        let widen = |mut all: Pixels<Allowed>, more: Pixels<Allowed>| {
+            for (all, more) in all.values.iter_mut().zip(more.values) {
+                *all = Allowed { nearest: all.nearest.min(more.nearest), farthest: all.farthest.max(more.farthest) };
+            }
+            all
+        };
+        offsets.map(|offset| self.draw(offset * reach).map(allow)).reduce_with(widen).expect("there are nine")
+    }
+
+    fn pixel_at(&self, distance: f64) -> f64 {
+        if self.is_perspective { self.pixel * distance } else { self.pixel }
+    }
+
+    /// Round the part of a triangle that lies beyond the near plane.
+    fn box_of(&self, facet: &Facet) -> (DVec2, DVec2) {
+        let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
+        for corner in 0..3 {
+            let (from, to) = (facet.corners[corner], facet.corners[(corner + 1) % 3]);
+            let (from_beyond, to_beyond) = (-from.z - self.near, -to.z - self.near);
+            let crossing = || from.lerp(to, from_beyond / (from_beyond - to_beyond)).with_z(-self.near);
+            let points =
+                [(from_beyond > 0.0).then_some(from), ((from_beyond > 0.0) != (to_beyond > 0.0)).then(crossing)];
+            for place in points.into_iter().flatten().map(|point| self.project(point)) {
+                (low, high) = (low.min(place), high.max(place));
+            }
+        }
+        (low, high)
+    }
+}
+
+impl Facet<'_> {
+    pub fn meet(&self, Ray { origin, direction }: Ray) -> Point<'_> {
+        let [a, b, c] = self.corners;
+        let (normal, from_a) = ((b - a).cross(c - a), origin - a);
+        let (facing, turn) = (-direction.dot(normal), from_a.cross(direction));
+        let (at_b, at_c) = ((c - a).dot(turn) / facing, (a - b).dot(turn) / facing);
+        let weights = DVec3::new(1.0 - at_b - at_c, at_b, at_c);
+        Point { facet: self, distance: from_a.dot(normal) / facing, weights, is_front: facing > 0.0 }
+    }
+}
+
+impl Point<'_> {
+    /// Interpolates a value of the vertices.
+    pub fn mix<T: Add<Output = T> + Mul<f64, Output = T>>(&self, of_vertex: impl Fn(usize) -> T) -> T {
+        let [a, b, c] = self.facet.vertices.map(|vertex| of_vertex(vertex as usize));
+        a * self.weights.x + b * self.weights.y + c * self.weights.z
+    }
+
+    fn is_drawn(&self) -> bool {
+        let material = &self.facet.prop.material;
+        self.weights.cmpge(DVec3::splat(-EDGE_SLACK)).all()
+            && (self.is_front || material.double_sided)
+            && !matches!(material.alpha, Alpha::Mask(cutoff) if texels::base_color(self, 0.0).w < cutoff.into())
+    }
+}

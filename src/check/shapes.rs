@@ -1,0 +1,122 @@
+//! Generated meshes, and props: meshes baked for the renderer and kept plain for the reference.
+
+use std::{
+    f32::consts::{PI, TAU},
+    sync::{Arc, LazyLock},
+};
+
+use glam::{Vec2, Vec3};
+use image::RgbaImage;
+
+use crate::{
+    Asset,
+    bake::{BakeSettings, bake},
+    import::{Image, Material, Mesh, Model, Surface},
+};
+
+/// A square from -1 to 1 that faces +Z.
+pub static SQUARE: LazyLock<Arc<Prop>> = LazyLock::new(|| Prop::plain(square()));
+/// From -1 to 1.
+pub static CUBE: LazyLock<Arc<Prop>> = LazyLock::new(|| Prop::plain(cube()));
+/// About 1 in radius, with 6,240 triangles.
+pub static ROCK: LazyLock<Arc<Prop>> = LazyLock::new(|| Prop::plain(ball(40, 0.12)));
+/// A low, open, two-sided sheet from -1 to 1, with 4,608 triangles.
+pub static HILLS: LazyLock<Arc<Prop>> = LazyLock::new(|| {
+    let place = |at: Vec2| Vec3::new(at.x, 0.02 * (9.0 * at.x).sin() * (7.0 * at.y).cos(), -at.y);
+    Prop::new(grid(48, 48, |at| place(at * 2.0 - 1.0)), two_sided(), &[])
+});
+
+pub struct Prop {
+    pub asset: Asset,
+    pub mesh: Mesh,
+    pub material: Material,
+    pub images: Vec<RgbaImage>,
+}
+
+impl Prop {
+    pub fn plain(mesh: Mesh) -> Arc<Self> {
+        Self::new(mesh, Material::default(), &[])
+    }
+
+    /// Baked with all the precision there is, so that the source mesh is an exact reference.
+    pub fn new(mesh: Mesh, material: Material, images: &[RgbaImage]) -> Arc<Self> {
+        Self::baked_with(mesh, material, images, &BakeSettings { extra_precision: 12, ..BakeSettings::default() })
+    }
+
+    pub fn baked_with(mut mesh: Mesh, material: Material, images: &[RgbaImage], settings: &BakeSettings) -> Arc<Self> {
+        mesh.surfaces = vec![Surface { triangles: 0..mesh.triangles.len(), material: 0 }];
+        let encode = |image: &RgbaImage| {
+            let mut png = std::io::Cursor::new(Vec::new());
+            image.write_to(&mut png, image::ImageFormat::Png).expect("memory takes any PNG");
+            Image { name: "generated".into(), encoded: png.into_inner().into() }
+        };
+        let model = Model {
+            meshes: vec![mesh.clone()],
+            materials: vec![material.clone()],
+            images: images.iter().map(encode).collect(),
+            ..Model::default()
+        };
+        let asset = bake(model, settings, &|_| ()).expect("a generated mesh bakes");
+        Arc::new(Self { asset, mesh, material, images: images.to_vec() })
+    }
+}
+
+pub fn two_sided() -> Material {
+    Material { double_sided: true, ..Material::default() }
+}
+
+/// Quads over the unit square, which `place` maps to space. The front is where its two axes turn counter-clockwise.
+pub fn grid(columns: u32, rows: u32, place: impl Fn(Vec2) -> Vec3) -> Mesh {
+    let row = columns + 1;
+    let at = |index| Vec2::new((index % row) as f32 / columns as f32, (index / row) as f32 / rows as f32);
+    let corners = (0..row * rows).filter(|corner| corner % row < columns);
+    Mesh {
+        positions: (0..row * (rows + 1)).map(|index| place(at(index))).collect(),
+        triangles: corners.flat_map(|at| [[at, at + 1, at + row + 1], [at, at + row + 1, at + row]]).collect(),
+        ..Mesh::default()
+    }
+}
+
+/// With UVs from 0 at its top left to 1.
+pub fn square() -> Mesh {
+    let mut mesh = grid(1, 1, |at| (at * 2.0 - 1.0).extend(0.0));
+    mesh.uvs[0] = mesh.positions.iter().map(|at| Vec2::new(1.0 + at.x, 1.0 - at.y) / 2.0).collect();
+    mesh.normals = vec![Vec3::Z; 4];
+    mesh
+}
+
+/// Triangles that share no vertex.
+pub fn soup(triangles: impl IntoIterator<Item = [Vec3; 3]>) -> Mesh {
+    let positions: Vec<_> = triangles.into_iter().flatten().collect();
+    let triangles = (0..positions.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
+    Mesh { positions, triangles, ..Mesh::default() }
+}
+
+pub fn cube() -> Mesh {
+    let faces = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|out| {
+        let right = Vec3::new(out.z, out.x, out.y);
+        [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| out + right * x + out.cross(right) * y)
+    });
+    soup(faces.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]))
+}
+
+/// A closed sphere of radius 1, with `4 * rings * (rings - 1)` triangles and with bumps of this height.
+pub fn ball(rings: u32, bumps: f32) -> Mesh {
+    let mut mesh = grid(2 * rings, rings, |at| {
+        // The seam and the poles must close exactly.
+        let (around, across) = (TAU * at.x.fract(), (PI * at.y.fract()).sin());
+        let out = Vec3::new(across * around.sin(), -(PI * at.y).cos(), across * around.cos());
+        out * (1.0 + bumps * (5.0 * out.x + 1.0).sin() * (6.0 * out.y).cos() * (4.0 * out.z + 2.0).sin()) + 0.0
+    });
+    mesh.triangles.retain(|corners| {
+        let [a, b, c] = corners.map(|corner| mesh.positions[corner as usize]);
+        a != b && b != c && c != a
+    });
+    mesh
+}
+
+/// Turns a mesh's fronts into backs.
+pub fn inside_out(mut mesh: Mesh) -> Mesh {
+    mesh.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
+    mesh
+}

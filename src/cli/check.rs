@@ -1,0 +1,170 @@
+//! `vkgrit check`
+
+use std::path::PathBuf;
+
+use quick_xml::{Writer, events::BytesText};
+use vkgrit::{
+    Error, Gpu, GpuOptions, Result,
+    check::{Case, Outcome, Verdict, cases},
+    gpu::Validation,
+};
+
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Run only the cases whose names contain one of these
+    #[arg(value_name = "FILTER")]
+    filters: Vec<String>,
+    /// Print the names of the cases, and run none
+    #[arg(long, conflicts_with = "junit")]
+    list: bool,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// An index from `vkgrit devices`, or a part of a name [default: the best able one]
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
+    /// What the validation layer checks
+    #[arg(long, value_name = "MODE", num_args = 0..=1, require_equals = true)]
+    #[arg(default_value = "sync", default_missing_value = "sync")]
+    validate: Validation,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    if let Some(unmet) = args.filters.iter().find(|part| !cases().any(|case| case.name.contains(*part))) {
+        return Err(Error::Invalid(format!("no case's name contains `{unmet}`; `vkgrit check --list` names them")));
+    }
+    let is_chosen = |case: &&Case| args.filters.is_empty() || args.filters.iter().any(|part| case.name.contains(part));
+    let chosen: Vec<_> = cases().filter(is_chosen).collect();
+    if args.list {
+        return chosen.iter().try_for_each(|case| output::print(&format!("{}\n", case.name)));
+    }
+
+    // Each case reports the layer's messages itself, and one provokes them on purpose.
+    log::set_max_level(log::LevelFilter::Off);
+    let options = GpuOptions { device: args.device.clone(), validation: args.validate, ..GpuOptions::default() };
+    let properties = describe(&options)?;
+    properties.iter().try_for_each(|(name, value)| output::print(&format!("{name}: {value}\n")))?;
+
+    let (mut results, mut lost) = (Vec::new(), None);
+    for case in chosen {
+        let outcome = case.run(&options).unwrap_or_else(|error| {
+            let verdict = Verdict::Failed(lost.insert(error).to_string());
+            Outcome { verdict, notes: Vec::new(), messages: Vec::new(), time: Default::default() }
+        });
+        output::print(&lines(case, &outcome))?;
+        results.push((case, outcome));
+        if lost.is_some() {
+            break;
+        }
+    }
+    let totals = Totals::of(&results);
+    let Totals { passed, failed, skipped, seconds } = totals;
+    output::print(&format!("{passed} passed, {failed} failed, {skipped} skipped in {seconds:.1} s\n"))?;
+    if let Some(file) = &args.junit {
+        output::write(file, &junit(&properties, &results, totals).expect("memory takes any XML"))?;
+    }
+    let failure = || (failed > 0).then(|| Error::Validation(format!("{failed} of {} cases failed", results.len())));
+    lost.or_else(failure).map_or(Ok(()), Err)
+}
+
+/// Opens the device once, so that a missing one, or a missing layer, is one error and not a failure of every case.
+fn describe(options: &GpuOptions) -> Result<[(&'static str, String); 3]> {
+    let gpu = Gpu::new(options)?;
+    let layer = gpu.layer_version().map_or("off".into(), |version| format!("{version} ({:?})", options.validation));
+    Ok([("device", gpu.adapter().name.clone()), ("driver", gpu.adapter().driver.clone()), ("validation layer", layer)])
+}
+
+fn lines(case: &Case, outcome: &Outcome) -> String {
+    let (word, why) = match &outcome.verdict {
+        Verdict::Passed => ("ok", None),
+        Verdict::Failed(why) => ("FAILED", Some(why)),
+        Verdict::Skipped(why) => ("skipped", Some(why)),
+    };
+    let details = why.into_iter().chain(&outcome.notes).chain(&outcome.messages).flat_map(|text| text.lines());
+    let head = format!("{word:<7} {:>5.1} s  {}\n", outcome.time.as_secs_f64(), case.name);
+    details.fold(head, |text, line| text + "                   " + line + "\n")
+}
+
+#[derive(Clone, Copy, Default)]
+struct Totals {
+    passed: usize,
+    failed: usize,
+    skipped: usize,
+    seconds: f64,
+}
+
+impl Totals {
+    fn of(results: &[(&Case, Outcome)]) -> Self {
+        let mut totals = Self::default();
+        for (_, outcome) in results {
+            totals.seconds += outcome.time.as_secs_f64();
+            *match outcome.verdict {
+                Verdict::Passed => &mut totals.passed,
+                Verdict::Failed(_) => &mut totals.failed,
+                Verdict::Skipped(_) => &mut totals.skipped,
+            } += 1;
+        }
+        totals
+    }
+}
+
+fn junit(properties: &[(&str, String)], results: &[(&Case, Outcome)], totals: Totals) -> std::io::Result<Vec<u8>> {
+    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
+    let attributes = [
+        ("name", "vkgrit check".into()),
+        ("tests", results.len().to_string()),
+        ("failures", totals.failed.to_string()),
+        ("skipped", totals.skipped.to_string()),
+        ("time", format!("{:.3}", totals.seconds)),
+    ];
+    let suite = xml.create_element("testsuite").with_attributes(attributes.iter().map(|(key, value)| (*key, &**value)));
+    suite.write_inner_content(|xml| {
+        xml.create_element("properties").write_inner_content(|xml| {
+            properties.iter().try_for_each(|(name, value)| {
+                xml.create_element("property").with_attributes([("name", *name), ("value", value)]).write_empty()?;
+                Ok(())
+            })
+        })?;
+        results.iter().try_for_each(|(case, outcome)| test_case(xml, case, outcome))
+    })?;
+    Ok(xml.into_inner())
+}
+
+fn test_case(xml: &mut Writer<Vec<u8>>, case: &Case, outcome: &Outcome) -> std::io::Result<()> {
+    let (group, name) = case.name.split_once('/').expect("every case is in a group");
+    let time = format!("{:.3}", outcome.time.as_secs_f64());
+    let element =
+        xml.create_element("testcase").with_attributes([("classname", group), ("name", name), ("time", &time)]);
+    element.write_inner_content(|xml| {
+        if let Verdict::Failed(why) | Verdict::Skipped(why) = &outcome.verdict {
+            let tag = if matches!(outcome.verdict, Verdict::Failed(_)) { "failure" } else { "skipped" };
+            xml.create_element(tag).with_attribute(("message", why.as_str())).write_empty()?;
+        }
+        for (tag, lines) in [("system-out", &outcome.notes), ("system-err", &outcome.messages)] {
+            if !lines.is_empty() {
+                xml.create_element(tag).write_text_content(BytesText::new(&lines.join("\n")))?;
+            }
+        }
+        Ok(())
+    })?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_stays_text_in_junit() {
+        let verdict = Verdict::Failed("1 < \"2\" & more".into());
+        let outcome =
+            Outcome { verdict, notes: vec![], messages: vec!["</testcase>".into()], time: Default::default() };
+        let results = [(cases().next().unwrap(), outcome)];
+        let xml = String::from_utf8(junit(&[], &results, Totals::of(&results)).unwrap()).unwrap();
+        for part in ["failures=\"1\"", "<failure message=\"1 &lt; &quot;2&quot; &amp; more\"/>", "&lt;/testcase&gt;"] {
+            assert!(xml.contains(part), "{xml}");
+        }
+    }
+}
