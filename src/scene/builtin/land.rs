@@ -10,7 +10,7 @@ use super::{
 };
 use crate::import::Mesh;
 
-pub const SAND: Vec3 = Vec3::new(0.66, 0.4, 0.21);
+pub const SAND: Vec3 = Vec3::new(0.64, 0.37, 0.18);
 const RED_ROCK: Vec3 = Vec3::new(0.5, 0.21, 0.11);
 const PALE_ROCK: Vec3 = Vec3::new(0.66, 0.44, 0.28);
 
@@ -63,13 +63,14 @@ pub fn dune_height(place: Vec3) -> f32 {
         let crest = if phase < 0.2 { (phase + 0.5) / 0.7 } else { (0.5 - phase) / 0.3 };
         crest.powf(1.4) * size * (0.08 + 0.06 * noise(at * 0.7 + 9.0))
     };
-    wave(90.0) * ramp(20.0, 130.0, place.x.abs()) + wave(17.0) * ramp(8.0, 30.0, place.x.abs()) - 0.5
+    let aside = place.x.abs();
+    wave(90.0) * ramp(20.0, 150.0, aside) + wave(17.0) * ramp(4.0, 26.0, aside) - 0.08
 }
 
 /// A disc of dunes, which is finest in the middle.
 pub fn dunes(radius: f32, detail: i32) -> Mesh {
     sweep("dunes", [detail, detail / 2], Ends::Capped, |u, v| {
-        let place = outward(u) * radius * (10.0 / radius).powf(v);
+        let place = outward(u) * radius * (4.0 / radius).powf(v);
         // The rim dips, so that the lid underneath stays there.
         let height = if v == 0.0 { -20.0 } else { dune_height(place) };
         Point { position: place.with_y(height), color: SAND * (1.0 + 0.15 * fractal(place / 9.0, 3)) }

@@ -16,7 +16,8 @@ pub const ARCH_SPAN: f32 = 5.0;
 pub const ARCH_HEIGHT: f32 = 3.6;
 
 pub const LIMESTONE: Vec3 = Vec3::new(0.74, 0.62, 0.47);
-const RUST: Vec3 = Vec3::new(0.5, 0.3, 0.17);
+pub const TERRACOTTA: Vec3 = Vec3::new(0.42, 0.17, 0.1);
+const RUST: Vec3 = Vec3::new(0.4, 0.22, 0.12);
 
 /// A cube of side 1 that stands on the origin: twelve triangles.
 pub fn block(name: &str) -> Mesh {
@@ -28,6 +29,25 @@ pub fn block(name: &str) -> Mesh {
         triangles: faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect(),
         ..Mesh::default()
     }
+}
+
+/// A cracked slab of side 1 with its top at the origin, and a rosette cut `carving` deep.
+pub fn flagstone(seed: f32, color: Vec3, carving: f32, detail: i32) -> Mesh {
+    sweep("flagstone", [detail, detail / 2], Ends::Capped, |u, v| {
+        let (out, spread) = (outward(u), (1.05 - 1.04 * v).min(1.0));
+        let place = out / out.abs().max_element() * 0.495 * spread;
+        let (at, radius) = (place + seed * 7.0, place.length());
+        let edge = ramp(0.9 - 0.25 * fractal(at * 6.0, 3).max(0.0), 1.02, spread);
+        let crack = ramp(0.025, 0.0, fractal(at * 1.3, 4).abs());
+        let flakes = ramp(0.05, 0.12, fractal(at * 3.0 + 5.0, 4));
+        let petals = bead(repeat(u * 12.0), 0.5) * bead(radius - 0.21, 0.14);
+        let rosette = bead(radius, 0.07).max(petals).max(ramp(0.36, 0.38, radius));
+        let depth = 0.03 * edge + 0.006 * (crack + flakes) + 0.03 * carving * (1.0 - rosette);
+        Point {
+            position: place.with_y(-depth - 0.2 * ramp(0.045, 0.0, v)),
+            color: color * (1.0 + 0.3 * fractal(at * 4.0, 4) - 0.3 * crack - 0.35 * edge - 0.08 * flakes),
+        }
+    })
 }
 
 /// A fluted column with a leafy capital. `detail` is the vertices round it.

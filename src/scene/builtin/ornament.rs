@@ -11,7 +11,7 @@ use super::{
 use crate::import::Mesh;
 
 const GOLD: Vec3 = Vec3::new(1.0, 0.68, 0.26);
-const VERDIGRIS: Vec3 = Vec3::new(0.1, 0.3, 0.28);
+const VERDIGRIS: Vec3 = Vec3::new(0.06, 0.26, 0.26);
 
 /// A torus knot of radius 1 that faces +Z, wound with cords and beads. `detail` is the vertices round its tube.
 pub fn knot(turns: f32, lobes: f32, detail: i32) -> Mesh {
@@ -22,14 +22,14 @@ pub fn knot(turns: f32, lobes: f32, detail: i32) -> Mesh {
         let away = (spoke * coil.x).extend(coil.y);
         (spoke.extend(0.0) * 0.6 + away * (0.4 - thickness), away)
     };
-    sweep("knot", [detail, detail * 14], Ends::Joined, |u, v| {
+    sweep("knot", [detail, detail * 15], Ends::Joined, |u, v| {
         let (center, away) = path(v);
         let ahead = (path(v + 1e-3).0 - path(v - 1e-3).0).normalize();
         let round = Vec2::from_angle(u * TAU);
         let across = repeat(3.0 * u + 15.0 * v);
         let cords = bead(across.abs() - 0.2, 0.06).max(bead(across.abs() - 0.31, 0.05) * 0.7);
-        let beads = bead(Vec2::new(across, repeat(v * 165.0) * 0.27).length(), 0.13);
-        let gadroons = bead(across.abs() - 0.5, 0.14) * (0.6 + 0.4 * bead(repeat(v * 255.0 + across.abs() * 6.0), 0.5));
+        let beads = bead(Vec2::new(across, repeat(v * 135.0) * 0.27).length(), 0.13);
+        let gadroons = bead(across.abs() - 0.5, 0.14) * (0.6 + 0.4 * bead(repeat(v * 180.0 + across.abs() * 6.0), 0.5));
         let relief = (0.6 * cords).max(beads).max(gadroons);
         Point {
             position: center + (away * round.x + ahead.cross(away) * round.y) * thickness * (0.76 + 0.24 * relief),

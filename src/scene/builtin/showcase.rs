@@ -1,62 +1,127 @@
-//! A ruined avenue in the desert, which leads to a golden knot.
+//! A ruined avenue in the desert, which leads along -Z to a golden knot. Lengths are in metres.
+
+use std::iter::repeat_with;
 
 use fastrand::Rng;
-use glam::Vec3;
+use glam::{DQuat, Vec3};
 
 use super::{
     land::{boulder, butte, dune_height, dunes},
-    masonry::{ARCH_HEIGHT, ARCH_SPAN, COLUMN_HEIGHT, LIMESTONE, arch, block, column},
+    masonry::{ARCH_HEIGHT, ARCH_SPAN, COLUMN_HEIGHT, LIMESTONE, TERRACOTTA, arch, block, column, flagstone},
+    noise::noise,
     ornament::knot,
-    stage::{Stage, metal, paint, stone, tumble},
+    stage::{Prop, Stage, metal, paint, stone, tumble},
     sweep::outward,
 };
 use crate::{
-    import::{Material, Model},
+    import::{Instance, Material, Model},
     scene::Lighting,
 };
 
 pub const SUNSET: Lighting = Lighting {
-    sun_direction: Vec3::new(0.9, 0.27, 0.12),
-    sun: Vec3::new(5.2, 3.5, 2.0),
-    zenith: Vec3::new(0.0, 0.1, 0.3),
-    horizon: Vec3::new(0.9, 0.62, 0.45),
-    ground: Vec3::new(0.3, 0.17, 0.1),
+    sun_direction: Vec3::new(0.9, 0.3, -0.2),
+    sun: Vec3::new(6.4, 4.4, 2.5),
+    zenith: Vec3::new(0.0, 0.09, 0.27),
+    horizon: Vec3::new(0.66, 0.56, 0.46),
+    ground: Vec3::new(0.36, 0.19, 0.1),
     exposure: 1.0,
 };
 
 const DESERT_RADIUS: f32 = 1500.0;
+/// Where the avenue ends.
+const SHRINE: Vec3 = Vec3::new(6.0, 0.0, -78.0);
 
 pub fn model(count: usize) -> Model {
     let mut stage = Stage::default();
-    let dunes = stage.add(dunes(DESERT_RADIUS, 384), stone());
-    let knot = stage.add(knot(2.0, 3.0, 96), metal());
-    let column = stage.add(column(200), stone());
-    let arch = stage.add(arch(256), stone());
-    let step = stage.add(block("step"), paint(LIMESTONE));
-    let boulder = stage.add(boulder(160), stone());
-    let near = stage.add(butte(3.0, 384), hazy(0.2));
-    let far = stage.add(butte(11.0, 256), hazy(0.5));
-    stage.look([0.0, 2.4, 0.0], [1.0, 8.0, -60.0], 42.0);
-
-    let mut placed = vec![dunes.at(Vec3::ZERO, 0.0, 1.0), knot.at([8.0, 15.0, -70.0], -0.03, 14.0)];
-    placed.push(step.stretched([0.0, -1.0, -40.0], 0.0, [24.0, 1.0, 120.0]));
-    for bay in -2..120 {
-        let z = -ARCH_SPAN * bay as f32;
-        for y in [0.0, COLUMN_HEIGHT + ARCH_HEIGHT] {
-            placed.push(column.at([-8.0, y, z], 0.25 * bay as f32, 1.0));
-            placed.push(arch.at([-8.0, y + COLUMN_HEIGHT, z - ARCH_SPAN / 2.0], 0.25, 1.0));
-        }
-    }
-    placed.extend([near.at([260.0, -3.0, -560.0], 0.0, 150.0), far.at([200.0, -3.0, -1200.0], 0.0, 200.0)]);
-    let mut random = Rng::with_seed(3);
-    let rubble = std::iter::repeat_with(|| {
-        let place = outward(random.f32()) * (20.0 + 900.0 * random.f32());
-        boulder.posed(place.with_y(dune_height(place)), tumble(&mut random), [0.2 + random.f32().powi(8); 3])
-    });
-    stage.fill(count, placed.into_iter().chain(rubble))
+    stage.look([-1.5, 2.3, 0.0], [3.0, 7.2, -60.0], 42.0);
+    let mut placed = vec![stage.add(dunes(DESERT_RADIUS, 384), stone()).at(Vec3::ZERO, 0.0, 1.0)];
+    placed.extend(shrine(&mut stage));
+    placed.extend(buttes(&mut stage));
+    placed.extend(ruins(&mut stage));
+    placed.extend(pavement(&mut stage));
+    let boulder = stage.add(boulder(192), stone());
+    stage.fill(count, placed.into_iter().chain(rubble(boulder)))
 }
 
-/// Stone so far off that this share of its light comes from the air between.
-fn hazy(share: f32) -> Material {
-    Material { emissive: Vec3::new(0.5, 0.42, 0.45) * share, ..paint(Vec3::splat(1.0 - share)) }
+fn shrine(stage: &mut Stage) -> Vec<Instance> {
+    let step = stage.add(block("step"), paint(LIMESTONE * 0.7));
+    let steps = (0..10).map(|index| index as f32).map(|index| {
+        step.stretched(SHRINE + Vec3::Y * (0.4 * index - 1.0), 0.0, [36.0 - 1.6 * index, 0.4, 26.0 - 1.6 * index])
+    });
+    steps.chain([stage.add(knot(2.0, 3.0, 100), metal()).at(SHRINE + Vec3::Y * 15.0, -0.02, 15.0)]).collect()
+}
+
+fn buttes(stage: &mut Stage) -> Vec<Instance> {
+    // The farther off, the more of a rock's light comes from the air between.
+    let hazy = |share| Material { emissive: Vec3::new(0.42, 0.4, 0.42) * share, ..paint(Vec3::splat(1.0 - share)) };
+    let near = stage.add(butte(3.0, 384), hazy(0.14));
+    let far = stage.add(butte(11.0, 224), hazy(0.55));
+    vec![
+        near.stretched([370.0, -3.0, -560.0], 0.0, [190.0, 175.0, 190.0]),
+        near.stretched([275.0, -3.0, -640.0], 0.4, [52.0, 135.0, 52.0]),
+        near.stretched([-330.0, -3.0, -620.0], 0.6, [260.0, 150.0, 200.0]),
+        far.stretched([390.0, -3.0, -1200.0], 0.0, [260.0, 150.0, 200.0]),
+        far.stretched([90.0, -3.0, -1250.0], 0.3, [200.0, 110.0, 160.0]),
+        far.stretched([-700.0, -3.0, -1000.0], 0.7, [260.0, 200.0, 200.0]),
+        far.stretched([-200.0, -3.0, 1100.0], 0.5, [300.0, 200.0, 260.0]),
+    ]
+}
+
+fn ruins(stage: &mut Stage) -> Vec<Instance> {
+    let (column, arch) = (stage.add(column(200), stone()), stage.add(arch(240), stone()));
+    let mut placed = Vec::new();
+    // `height` counts the columns and arches that are left on top of each other in a bay.
+    let mut arcade = |start: [f32; 3], turns: f32, scale: f32, bays: i32, height: &dyn Fn(i32) -> i32| {
+        for (bay, part) in (0..bays).flat_map(|bay| (0..height(bay)).map(move |part| (bay, part))) {
+            let at = |along: f32, up: f32| {
+                let storey = (part / 2) as f32 * (COLUMN_HEIGHT + ARCH_HEIGHT);
+                Vec3::from(start) + (outward(turns + 0.25) * along * ARCH_SPAN + Vec3::Y * (storey + up)) * scale
+            };
+            if part % 2 == 0 {
+                placed.push(column.at(at(bay as f32, 0.0), turns + 0.25 * bay as f32, scale));
+            } else if bay + 1 < bays && height(bay + 1) >= part {
+                placed.push(arch.at(at(bay as f32 + 0.5, COLUMN_HEIGHT), turns, scale));
+            }
+        }
+    };
+    let worn = |most: f32| move |bay: i32| (most + 3.5 * noise(Vec3::splat(bay as f32 * 0.23))).min(most) as i32;
+    arcade([-9.0, 0.0, 12.0], 0.25, 1.0, 280, &|bay| if bay < 11 { 4 } else { worn(4.0)(bay).max(2) });
+    arcade([-15.0, 0.0, 12.0], 0.25, 1.0, 280, &|_| 2);
+    arcade([17.0, 0.0, 12.0], 0.25, 1.0, 15, &|bay| [2, 2, 2, 2, 2, 2, 2, 1, 0, 0, 2, 2, 1, 0, 1][bay as usize]);
+    arcade([-700.0, -2.0, -60.0], 0.04, 1.2, 240, &worn(6.0));
+    placed.push(column.posed(
+        [4.4, 0.45, -12.0],
+        DQuat::from_rotation_y(-0.5) * DQuat::from_rotation_z(1.55) * DQuat::from_rotation_z(-3.1),
+        [1.0; 3],
+    ));
+    placed
+}
+
+fn pavement(stage: &mut Stage) -> Vec<Instance> {
+    const SIDE: f32 = 1.5;
+    let plain = [(1.0, 0.8), (2.0, 0.66), (3.0, 0.54)];
+    let plain = plain.map(|(seed, tone)| stage.add(flagstone(seed, LIMESTONE * tone, 0.0, 96), stone()));
+    let carved = stage.add(flagstone(4.0, TERRACOTTA, 1.0, 192), stone());
+    let mut random = Rng::with_seed(4);
+    let cells = (-10..48).flat_map(|row| (-11..13).map(move |file| (file, row)));
+    let lay = |(file, row): (i32, i32)| {
+        let prop = if matches!(file, -2 | 1) { &carved } else { &plain[random.usize(..plain.len())] };
+        let place = Vec3::new(file as f32 * SIDE, 0.025 * random.f32(), -row as f32 * SIDE);
+        prop.at(place, random.u8(..4) as f32 / 4.0 + 0.003 * random.f32(), SIDE)
+    };
+    cells.map(lay).collect()
+}
+
+/// Stones without end, which thin out with distance and keep off the middle of the avenue.
+fn rubble(boulder: Prop) -> impl Iterator<Item = Instance> {
+    let mut random = Rng::with_seed(3);
+    let throw = move || {
+        let distance = 5.0 + 0.8 * DESERT_RADIUS * random.f32().powf(1.5);
+        let place = outward(random.f32()) * distance;
+        let size = (0.04 + distance / 900.0) * (1.0 + 5.0 * random.f32().powi(10));
+        let is_kept = noise(place / distance.sqrt()) > 0.1 && (place.x.abs() > 3.5 || distance > 100.0);
+        let place = place.with_y(dune_height(place).max(0.0) + 0.2 * size);
+        is_kept.then(|| boulder.posed(place, tumble(&mut random), [size; 3]))
+    };
+    repeat_with(throw).flatten()
 }

@@ -96,6 +96,6 @@ impl Grid {
             let rise = |far| (self.at(u + right * far, v + up * far) - self.at(u, v)).normalize_or_zero().dot(normal);
             [2, 5, 12].map(rise).into_iter().fold(0.0, f32::max)
         };
-        1.0 - 0.24 * [(1, 0), (-1, 0), (0, 1), (0, -1)].map(horizon).iter().sum::<f32>()
+        (1.0 - 0.22 * [(1, 0), (-1, 0), (0, 1), (0, -1)].map(horizon).iter().sum::<f32>()).powi(2)
     }
 }
