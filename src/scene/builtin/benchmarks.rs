@@ -7,18 +7,19 @@ use glam::Vec3;
 
 use super::{
     land::{SAND, boulder},
-    masonry::{COLUMN_HEIGHT, LIMESTONE, block, column},
+    masonry::{COLUMN_HEIGHT, LIMESTONE, SANDSTONE, block, column},
     ornament::knot,
     stage::{Stage, metal, paint, stone, tumble},
     sweep::outward,
 };
-use crate::import::Model;
+use crate::import::{Mesh, Model};
 
 /// A block of large knots that fills the view, each seen through the gaps of those before it.
 pub fn dense(count: usize) -> Model {
     const SPACING: f32 = 1.7;
     let mut stage = Stage::default();
-    let knots = [stage.add(knot(2.0, 3.0, 128), metal()), stage.add(knot(3.0, 4.0, 128), stone())];
+    let knots =
+        [stage.add(knot(2.0, 3.0, 128), metal()), stage.add(knot(3.0, 4.0, 128), paint(Vec3::new(0.6, 0.3, 0.5)))];
     let side = (1..).find(|side| side * side * side >= count).unwrap_or(1);
     let width = f64::from(SPACING) * side as f64;
     stage.look([0.1 * width, 0.05 * width, 0.4 * width + 1.5], [0.0, 0.0, -0.5 * width], 45.0);
@@ -43,12 +44,8 @@ pub fn field(count: usize) -> Model {
     let column = stage.add(column(128), stone());
     let distance = |index: usize| 1.8 * (index as f32).sqrt();
     let radius = distance(count) + 2.0;
-    let height = 3.0 + f64::from(radius).sqrt() / 2.0;
-    stage.look(
-        [0.0, height, f64::from(radius) * 0.5 + 8.0],
-        [0.0, 0.0, f64::from(radius) * 0.5 + 8.0 - 3.5 * height],
-        45.0,
-    );
+    let (height, back) = (3.0 + f64::from(radius).sqrt() / 2.0, 8.0 + f64::from(radius) / 2.0);
+    stage.look([0.0, height, back], [0.0, 0.0, back - 3.5 * height], 45.0);
     let mut random = Rng::with_seed(2);
     let things = (0..).map(|index| {
         let place = outward((index as f64 * GOLDEN_ANGLE).fract() as f32) * distance(index);
@@ -68,12 +65,12 @@ pub fn interior(count: usize) -> Model {
     const DOOR: f32 = 3.6;
     const DOOR_HEIGHT: f32 = 4.8;
     let mut stage = Stage::default();
-    let floor = stage.add(block("floor"), paint(Vec3::splat(0.3)));
+    let floor = stage.add(block("floor"), paint(SANDSTONE * 0.5));
     let wall = &stage.add(block("wall"), paint(LIMESTONE));
     let plinth = &stage.add(block("plinth"), paint(Vec3::new(0.3, 0.1, 0.07)));
     let column = &stage.add(column(160), stone());
     let statues = &[knot(2.0, 3.0, 96), knot(3.0, 4.0, 96)]
-        .map(|mesh| stage.add(crate::import::Mesh { name: "statue".into(), ..mesh }, metal()));
+        .map(|mesh| stage.add(Mesh { name: "statue".into(), ..mesh }, metal()));
     stage.look([-1.2, 1.9, 7.0], [2.5, 2.6, -8.0], 55.0);
 
     // A quarter of a room: the inner half of one wall, and what stands before it.

@@ -12,7 +12,7 @@ use crate::import::Mesh;
 
 pub const SAND: Vec3 = Vec3::new(0.64, 0.37, 0.18);
 const RED_ROCK: Vec3 = Vec3::new(0.5, 0.21, 0.11);
-const PALE_ROCK: Vec3 = Vec3::new(0.66, 0.44, 0.28);
+const PALE_ROCK: Vec3 = Vec3::new(0.62, 0.46, 0.32);
 
 /// A broken stone of about radius 1. `detail` is the vertices round it.
 pub fn boulder(detail: i32) -> Mesh {
@@ -27,7 +27,7 @@ pub fn boulder(detail: i32) -> Mesh {
         let bed = fractal(cut * Vec3::new(0.7, 7.0, 0.7), 3);
         Point {
             position: cut * (0.92 + 0.07 * bed + 0.16 * billows(cut * 2.0, 5)),
-            color: RED_ROCK.lerp(PALE_ROCK, ramp(-0.6, 0.4, bed)),
+            color: RED_ROCK.lerp(PALE_ROCK, ramp(-0.6, 0.4, bed)) * 0.75,
         }
     })
 }
@@ -64,7 +64,7 @@ pub fn dune_height(place: Vec3) -> f32 {
         crest.powf(1.4) * size * (0.08 + 0.06 * noise(at * 0.7 + 9.0))
     };
     let aside = place.x.abs();
-    wave(90.0) * ramp(20.0, 150.0, aside) + wave(17.0) * ramp(4.0, 26.0, aside) - 0.08
+    wave(90.0) * ramp(20.0, 150.0, aside) + wave(17.0) * ramp(4.0, 27.0, aside) - 0.08
 }
 
 /// A disc of dunes, which is finest in the middle.

@@ -16,7 +16,8 @@ pub const ARCH_SPAN: f32 = 5.0;
 pub const ARCH_HEIGHT: f32 = 3.6;
 
 pub const LIMESTONE: Vec3 = Vec3::new(0.74, 0.62, 0.47);
-pub const TERRACOTTA: Vec3 = Vec3::new(0.42, 0.17, 0.1);
+pub const SANDSTONE: Vec3 = Vec3::new(0.72, 0.53, 0.36);
+pub const TERRACOTTA: Vec3 = Vec3::new(0.44, 0.18, 0.09);
 const RUST: Vec3 = Vec3::new(0.4, 0.22, 0.12);
 
 /// A cube of side 1 that stands on the origin: twelve triangles.

@@ -45,8 +45,8 @@ impl Builtin {
     /// How many instances it is meant to be seen with.
     pub fn default_instances(self) -> u32 {
         match self {
-            Self::Showcase => 60_000,
-            Self::Dense => 1_000,
+            Self::Showcase => 50_000,
+            Self::Dense => 216,
             Self::Instances => 1_000_000,
             Self::Interior => 20_000,
         }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::import::Mesh;
 
-const GOLD: Vec3 = Vec3::new(1.0, 0.68, 0.26);
+const GOLD: Vec3 = Vec3::new(1.0, 0.66, 0.2);
 const VERDIGRIS: Vec3 = Vec3::new(0.06, 0.26, 0.26);
 
 /// A torus knot of radius 1 that faces +Z, wound with cords and beads. `detail` is the vertices round its tube.
@@ -32,8 +32,8 @@ pub fn knot(turns: f32, lobes: f32, detail: i32) -> Mesh {
         let gadroons = bead(across.abs() - 0.5, 0.14) * (0.6 + 0.4 * bead(repeat(v * 180.0 + across.abs() * 6.0), 0.5));
         let relief = (0.6 * cords).max(beads).max(gadroons);
         Point {
-            position: center + (away * round.x + ahead.cross(away) * round.y) * thickness * (0.76 + 0.24 * relief),
-            color: VERDIGRIS.lerp(GOLD, ramp(0.0, 0.3, relief)),
+            position: center + (away * round.x + ahead.cross(away) * round.y) * thickness * (0.82 + 0.18 * relief),
+            color: VERDIGRIS.lerp(GOLD, ramp(0.0, 0.2, relief)),
         }
     })
 }

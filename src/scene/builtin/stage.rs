@@ -69,7 +69,7 @@ pub fn stone() -> Material {
 
 /// Polished, and the colour of its vertices.
 pub fn metal() -> Material {
-    Material { name: "metal".into(), metallic: 1.0, roughness: 0.42, ..stone() }
+    Material { name: "metal".into(), metallic: 0.75, roughness: 0.4, ..stone() }
 }
 
 /// Matte, and of one colour.

@@ -49,20 +49,23 @@ pub fn sweep(name: &str, [around, rings]: [i32; 2], ends: Ends, shape: impl Fn(f
         mesh.triangles.extend([[a, b, c], [a, c, d]]);
     }
     if ends == Ends::Capped {
-        cap(&mut mesh, (0..around).rev().map(|u| grid.index(u, 0)).collect());
-        cap(&mut mesh, (0..around).map(|u| grid.index(u, bands)).collect());
+        cap(&mut mesh, (0..around).rev().map(|u| grid.index(u, 0)));
+        cap(&mut mesh, (0..around).map(|u| grid.index(u, bands)));
     }
     mesh
 }
 
-/// Closes a ring that runs counter-clockwise, with a fan.
-fn cap(mesh: &mut Mesh, ring: Vec<u32>) {
-    let corners = ring.iter().map(|&corner| mesh.positions[corner as usize]);
-    let center = mesh.positions.len() as u32;
-    mesh.positions.push(corners.sum::<Vec3>() / ring.len() as f32);
-    mesh.normals.push(mesh.normals[ring[0] as usize]);
-    mesh.colors.push(mesh.colors[ring[0] as usize]);
-    mesh.triangles.extend(ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&from, &to)| [from, to, center]));
+/// Closes a ring that runs counter-clockwise, with a flat fan that has vertices of its own.
+fn cap(mesh: &mut Mesh, ring: impl Iterator<Item = u32>) {
+    let (rim, colors): (Vec<_>, Vec<_>) =
+        ring.map(|corner| (mesh.positions[corner as usize], mesh.colors[corner as usize])).unzip();
+    let (first, count) = (mesh.positions.len() as u32, rim.len() as u32);
+    let center = rim.iter().sum::<Vec3>() / count as f32;
+    let area: Vec3 = rim.windows(2).map(|edge| (edge[0] - center).cross(edge[1] - center)).sum();
+    mesh.positions.extend(rim.into_iter().chain([center]));
+    mesh.colors.extend(colors.iter().chain(&colors[..1]));
+    mesh.normals.resize(mesh.positions.len(), area.normalize());
+    mesh.triangles.extend((0..count).map(|corner| [corner, (corner + 1) % count, count].map(|index| first + index)));
 }
 
 fn encode(linear: Vec3) -> [u8; 4] {
