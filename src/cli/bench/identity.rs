@@ -22,7 +22,7 @@ pub fn of_scene(scene: &Scene, args: &SceneArgs) -> SceneIdentity {
         instances += 1;
     }
     let names: Vec<_> = args.files.iter().filter_map(|file| Some(file.file_name()?.to_string_lossy())).collect();
-    let name = if names.is_empty() { "built-in".into() } else { names.join(" + ") };
+    let name = args.builtin().map_or_else(|| names.join(" + "), |builtin| format!("built-in {builtin}"));
     SceneIdentity { name, hash: short(&hasher), instances, source_triangles: scene.source_triangles() }
 }
 

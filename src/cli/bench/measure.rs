@@ -54,7 +54,8 @@ impl Bench<'_> {
         let start = Instant::now();
         let seconds = || (self.open_time + self.device_time + start.elapsed()).as_secs_f64();
         let mut player = Player { renderer: Renderer::new(self.gpu, scene, case.settings.clone())?, path, movers };
-        player.renderer.render_still(&player.path.frame(0).camera, 1)?;
+        player.renderer.render(&player.path.frame(0).camera)?;
+        player.renderer.finish()?;
         let first_picture_seconds = seconds();
         let mut unsettled = player.rehearse(1)?;
         let startup = Startup {

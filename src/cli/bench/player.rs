@@ -41,7 +41,8 @@ pub struct Take {
 impl Player {
     /// Loads the pages that these frames want and makes the queues fit. Returns why not, if that never ends.
     pub fn rehearse(&mut self, frames: usize) -> Result<Option<String>> {
-        for number in (0..frames).filter(|&number| number == 0 || self.changes_at(number)).collect::<Vec<_>>() {
+        let distinct: Vec<_> = (0..frames).filter(|&number| number == 0 || self.changes_at(number)).collect();
+        for number in distinct {
             let camera = self.stage(number)?;
             match self.renderer.settle(&camera) {
                 Err(Error::Invalid(cause)) => return Ok(Some(cause)),

@@ -32,7 +32,7 @@ const AXES: [Axis; 16] = [
     axis("hardware", "task,mesh,vertex", |text| {
         in_hardware(choice(text)?, |case, value| case.settings.hardware = value)
     }),
-    axis("traversal", "auto,levels", |text| point(choice(text)?, |case, value| case.settings.traversal = value)),
+    axis("traversal", "levels,persistent", |text| point(choice(text)?, |case, value| case.settings.traversal = value)),
     axis("hzb", "sampler,gather", |text| point(choice(text)?, |case, value| case.settings.hzb = value)),
     axis("culling", "all,no-frustum,no-cones,no-subpixel-bounds", |text| {
         point(culling(text)?, |case, value| case.settings.culling = value)

@@ -131,7 +131,10 @@ fn sweep(results: &Results) -> Table {
         let times = times.into_iter().chain([run.cpu_ms.record_and_submit.median]).map(|ms| format!("{ms:.3}"));
         let ratio = |contrast: &Option<Contrast>| contrast.as_ref().map_or("-".into(), |it| format!("{:.2}", it.ratio));
         let ratios = [format!("{:.2}", visibility.median / base.median), ratio(&run.motion), ratio(&run.cuts)];
-        line(&caption(run), times.chain(ratios).chain([run.triangles_drawn.to_string()]))
+        line(
+            &(run.label.clone() + &remark(run, &results.base)),
+            times.chain(ratios).chain([run.triangles_drawn.to_string()]),
+        )
     };
     Table::new("sweep, ms|visibility|p99|frame|CPU|to base|motion|cut|triangles", results.sweep.iter().map(row))
 }
@@ -144,15 +147,18 @@ fn rasterizers(results: &Results) -> Table {
     Table::new("edge, pixels|triangles|software ms|hardware ms", rows)
 }
 
-/// The label, with whatever makes it mislead: a variant other than the one asked for, or a fault.
-pub fn caption(run: &Run) -> String {
-    let replaced = ["hardware", "traversal", "hzb"].into_iter().filter(|key| {
-        let is_named = run.label.starts_with(&format!("{key}="));
-        run.variant[key] != run.settings[key] && (is_named || run.settings[key] != "auto")
-    });
-    let notes: Vec<_> = replaced.map(|key| format!("ran {}", plain(&run.variant[key]))).collect();
-    let notes = notes.into_iter().chain((!run.valid).then(|| "INVALID".into()));
-    notes.fold(run.label.clone(), |caption, note| format!("{caption} ({note})"))
+/// What a sweep's label does not tell: another rasterizer, a variant other than the one asked for, or a fault.
+pub fn remark(run: &Run, base: &Run) -> String {
+    let is_swept = |key: &str| run.label.split('=').next() == Some(key);
+    let raster = &run.settings["raster"];
+    let routed =
+        (*raster != base.settings["raster"] && !is_swept("raster")).then(|| format!("raster {}", plain(raster)));
+    let replaced = ["hardware", "traversal", "hzb"]
+        .into_iter()
+        .filter(|key| is_swept(key) && run.variant[key] != run.settings[key]);
+    let replaced = replaced.map(|key| format!("ran {}", plain(&run.variant[key])));
+    let notes: Vec<_> = (!run.valid).then(|| "INVALID".into()).into_iter().chain(replaced).chain(routed).collect();
+    if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) }
 }
 
 fn variant(run: &Run) -> String {

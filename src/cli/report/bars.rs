@@ -1,11 +1,13 @@
 //! Bar charts of times.
 
-use super::svg::{GRID, MARGIN, Svg, WIDTH, color};
+use super::svg::{FAINT, GRID, MARGIN, Svg, WIDTH, color};
 use crate::bench::results::Summary;
 
-const LEFT: f64 = 290.0;
-/// Leaves room for a figure after the longest bar.
-const LONGEST: f64 = WIDTH - LEFT - 100.0;
+/// Where the names end, and where the bars begin. The medians stand between.
+const NAMES_END: f64 = 270.0;
+const LEFT: f64 = 335.0;
+/// Leaves room for a remark.
+const LONGEST: f64 = WIDTH - LEFT - 130.0;
 const BAR_HEIGHT: f64 = 14.0;
 const GAP: f64 = 5.0;
 
@@ -17,7 +19,7 @@ pub struct Row {
 pub struct Bar {
     pub series: usize,
     pub times: Summary,
-    /// Follows the figure.
+    /// Follows the bar.
     pub remark: String,
 }
 
@@ -30,18 +32,14 @@ pub fn draw(mut svg: Svg, groups: &[&[Row]]) -> String {
         svg.bottom += 2.0 * GAP;
         for Row { name, bars } in *rows {
             let middle = svg.bottom + bars.len() as f64 * BAR_HEIGHT / 2.0;
-            svg.text([LEFT - 8.0, middle], r#"text-anchor="end""#, name);
+            svg.text([NAMES_END, middle], r#"text-anchor="end""#, name);
             for Bar { series, times, remark } in bars {
                 let (y, end) = (svg.bottom + BAR_HEIGHT / 2.0, LEFT + length(times.p95));
                 svg.bar([LEFT, y], [length(times.median), BAR_HEIGHT - 2.0], color(*series));
                 svg.line(&[[LEFT, y], [end, y]], color(*series), "");
-                // A remark on a long bar goes before its end, where there is room.
-                match remark.is_empty() || end < LEFT + LONGEST / 2.0 {
-                    true => svg.text([end + GAP, y], "", &format!("{:.3}{remark}", times.median)),
-                    false => {
-                        svg.text([end + GAP, y], "", &format!("{:.3}", times.median));
-                        svg.text([LEFT + GAP, y], r##"stroke="#fff" stroke-width="3" paint-order="stroke""##, remark);
-                    }
+                svg.text([LEFT - GAP, y], r#"text-anchor="end""#, &format!("{:.3}", times.median));
+                if !remark.is_empty() {
+                    svg.text([end + GAP, y], FAINT, remark);
                 }
                 svg.bottom += BAR_HEIGHT;
             }

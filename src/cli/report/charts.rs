@@ -8,10 +8,10 @@ use super::{
 };
 use crate::bench::{
     results::{Results, VISIBILITY, WHOLE_FRAME},
-    tables::caption,
+    tables::remark,
 };
 
-const BARS: &str = "GPU milliseconds: a bar ends at the median, its line at p95.";
+const BARS: &str = "GPU milliseconds: the figure and the bar are the median, and the line ends at p95.";
 /// A longer run is drawn by the worst of each few frames, so that no spike is lost.
 const MOST_POINTS: usize = 1500;
 
@@ -43,15 +43,14 @@ fn passes(files: &[&Results], legend: &[String]) -> String {
     });
     let (totals, parts): (Vec<_>, Vec<_>) =
         into_rows(bars).into_iter().partition(|row| [VISIBILITY, WHOLE_FRAME].contains(&row.name.as_str()));
-    let note = format!("{BARS} The totals have a scale of their own.");
+    let note = format!("{BARS} Totals have their own scale.");
     bars::draw(Svg::new("Time in each pass", &note, legend), &[&totals, &parts])
 }
 
 fn sweep(files: &[&Results], legend: &[String]) -> String {
     let bars = files.iter().enumerate().flat_map(|(series, file)| {
         file.sweep.iter().map(move |run| {
-            let remark = caption(run)[run.label.len()..].to_owned();
-            (run.label.as_str(), Bar { series, times: run.gpu_ms[VISIBILITY], remark })
+            (run.label.as_str(), Bar { series, times: run.gpu_ms[VISIBILITY], remark: remark(run, &file.base) })
         })
     });
     let axis = |row: &Row| row.name.split('=').next().map(String::from);
@@ -59,7 +58,7 @@ fn sweep(files: &[&Results], legend: &[String]) -> String {
     let axes: Vec<_> = rows.iter().map(axis).collect();
     rows.sort_by_cached_key(|row| axes.iter().position(|first| *first == axis(row)));
     let groups: Vec<_> = rows.chunk_by(|a, b| axis(a) == axis(b)).collect();
-    let note = format!("{BARS} Each group has a scale of its own.");
+    let note = format!("{BARS} Each group has its own scale.");
     bars::draw(Svg::new("Visibility, with one setting changed at a time", &note, legend), &groups)
 }
 

@@ -25,8 +25,8 @@ summary { margin: 0.5em 0; font-size: 16px; font-weight: 600; cursor: pointer }
 
 pub fn html(entries: &[Entry], charts: &[Chart], changes: &[Table]) -> String {
     let mut page = HEAD.to_owned() + &table(&overview(entries));
-    page.extend(changes.iter().map(table));
     page.extend(charts.iter().map(|chart| chart.svg.as_str()));
+    page.extend(changes.iter().map(table));
     for Entry { name, results } in entries {
         let tables: String = tables::of(results).iter().map(table).collect();
         let open = if entries.len() == 1 { " open" } else { "" };

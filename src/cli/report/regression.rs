@@ -67,6 +67,7 @@ impl<'a> Comparison<'a> {
             }
         }
         if self.changes.len() == changes {
+            self.left_out.truncate(left_out + 1);
             let [_, why] = &self.left_out[left_out];
             self.gaps.push(format!("nothing in {} can be compared with {}: {why}", later.name, first.name));
         }

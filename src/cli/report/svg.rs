@@ -3,6 +3,7 @@
 pub const WIDTH: f64 = 860.0;
 pub const MARGIN: f64 = 16.0;
 pub const GRID: &str = "#d9dde3";
+pub const FAINT: &str = r##"fill="#5b6470""##;
 const LINE_HEIGHT: f64 = 18.0;
 /// Okabe and Ito's palette, which the colour-blind can tell apart.
 const COLORS: [&str; 7] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000"];
@@ -30,7 +31,7 @@ impl Svg {
     pub fn new(title: &str, note: &str, legend: &[String]) -> Self {
         let mut svg = Self { title: escape(title), body: String::new(), bottom: 2.0 * MARGIN + 2.0 * LINE_HEIGHT };
         svg.text([MARGIN, MARGIN + 8.0], r#"font-size="16" font-weight="600""#, title);
-        svg.text([MARGIN, MARGIN + 10.0 + LINE_HEIGHT], r##"fill="#5b6470""##, note);
+        svg.text([MARGIN, MARGIN + 10.0 + LINE_HEIGHT], FAINT, note);
         for (series, name) in legend.iter().enumerate() {
             svg.bar([MARGIN, svg.bottom], [12.0, 12.0], color(series));
             svg.text([MARGIN + LINE_HEIGHT, svg.bottom], "", name);
