@@ -17,14 +17,14 @@ use crate::{Error, Result, asset::write_atomically};
 const FILE_VERSION: u32 = 1;
 /// A quarter of a degree a frame.
 const ORBIT_FRAMES: u32 = 1440;
-/// An eye inside the scene circles no wider than this share of the scene's size, to keep clear of walls.
+/// An eye indoors circles no wider than this share of the scene's size, to keep clear of walls.
 const INNER_ORBIT_SHARE: f64 = 0.02;
 /// A flight covers the distance to what it first looks at in this many frames.
 const FRAMES_TO_SUBJECT: f64 = 150.0;
 /// It turns back after this many at the latest.
 const LONGEST_LEG: f64 = 3000.0;
-/// The share of the scene's height, from the top down, that is above the ground of a landscape.
-const SKY_SHARE: f64 = 0.5;
+/// Or after this share of the way across, short of the far wall.
+const CROSSING_SHARE: f64 = 0.7;
 const SHOTS: u32 = 8;
 const SHOT_FRAMES: u32 = 10;
 
@@ -34,7 +34,7 @@ const SHOT_FRAMES: u32 = 10;
 pub enum Motion {
     /// It stays.
     Still,
-    /// It circles what it looks at; inside the scene, a point just ahead.
+    /// It circles what it looks at; indoors, a point just ahead.
     Orbit,
     /// It flies ahead, then backwards to the start.
     FlyThrough,
@@ -149,12 +149,25 @@ fn subject_distance(camera: Camera, scene: Bounds) -> f64 {
     chord(camera.eye, camera.forward(), scene).map_or_else(missed, |(entry, exit)| entry.midpoint(exit))
 }
 
+/// How far below the top of a landscape the camera is, if it looks down on one: a low scene, from its upper half.
+fn depth_among_hills(camera: Camera, scene: Bounds) -> Option<f64> {
+    let (extent, below_top) = (scene.max - scene.min, scene.max.y - camera.eye.y);
+    let is_low = extent.y < extent.x.min(extent.z) / 3.0;
+    (is_low && camera.forward().y < -0.2 && below_top < extent.y / 2.0).then_some(below_top.max(0.0))
+}
+
+/// How far the eye has risen to clear any hills, so many frames from its start.
+fn rise(start: Camera, scene: Bounds, frames: f64) -> DVec3 {
+    DVec3::Y * depth_among_hills(start, scene).unwrap_or(0.0) * (frames / FRAMES_TO_SUBJECT).min(1.0)
+}
+
 fn orbit(start: Camera, scene: Bounds, turns: f64) -> Camera {
-    let is_inside = start.eye.clamp(scene.min, scene.max) == start.eye;
-    let widest = if is_inside { scene.size() * INNER_ORBIT_SHARE } else { f64::INFINITY };
+    let is_indoors = start.eye.clamp(scene.min, scene.max) == start.eye && depth_among_hills(start, scene).is_none();
+    let widest = if is_indoors { scene.size() * INNER_ORBIT_SHARE } else { f64::INFINITY };
     let arm = start.forward() * subject_distance(start, scene).min(widest);
     let turn = DQuat::from_rotation_y(turns * TAU);
-    Camera { eye: start.eye + (arm - turn * arm), rotation: turn * start.rotation, ..start }
+    let risen = rise(start, scene, (turns - turns.round()).abs() * f64::from(ORBIT_FRAMES));
+    Camera { eye: start.eye + (arm - turn * arm) + risen, rotation: turn * start.rotation, ..start }
 }
 
 /// The way out; at least two cameras.
@@ -162,25 +175,20 @@ fn flight(start: Camera, scene: Bounds) -> Vec<Camera> {
     let (forward, subject) = (start.forward(), subject_distance(start, scene));
     let level = forward.with_y(0.0).try_normalize();
     let is_over_scene = start.eye.clamp(scene.min, scene.max).with_y(start.eye.y) == start.eye;
-    let (heading, length, climb) = match level.filter(|_| is_over_scene) {
-        // Across the scene. From high up, over it: there may be hills ahead.
+    let (heading, length) = match level.filter(|_| is_over_scene) {
+        // Across the scene.
         Some(level) => {
             let across = chord(start.eye.with_y(scene.center().y), level, scene).map_or(0.0, |(_, exit)| exit);
-            let (below_top, height) = (scene.max.y - start.eye.y, scene.max.y - scene.min.y);
-            let is_aloft = forward.y < 0.0 && below_top < height * SKY_SHARE;
-            (level, across * 0.8, if is_aloft { below_top.max(0.0) } else { 0.0 })
+            (level, across * CROSSING_SHARE)
         }
         // Up to the scene, and a little way in.
         None => {
             let inside = chord(start.eye, forward, scene).map(|(entry, exit)| entry + (exit - entry) / 4.0);
-            (forward, inside.unwrap_or(subject / 2.0), 0.0)
+            (forward, inside.unwrap_or(subject / 2.0))
         }
     };
     let step = subject / FRAMES_TO_SUBJECT;
     let steps = ((length / step).min(LONGEST_LEG) as u32).max(1);
-    let at = |frame: u32| {
-        let risen = (f64::from(frame) / FRAMES_TO_SUBJECT).min(1.0);
-        Camera { eye: start.eye + heading * step * f64::from(frame) + DVec3::Y * climb * risen, ..start }
-    };
-    (0..=steps).map(at).collect()
+    let at = |frame: f64| Camera { eye: start.eye + heading * step * frame + rise(start, scene, frame), ..start };
+    (0..=steps).map(f64::from).map(at).collect()
 }

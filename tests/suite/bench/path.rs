@@ -67,9 +67,12 @@ fn paths_suit_the_kind_of_scene() {
     assert!((0.01..0.2).contains(&flight[0].eye.distance(flight[1].eye)));
 
     let hills = Bounds { min: DVec3::ZERO, max: DVec3::new(100.0, 20.0, 100.0) };
-    let flight = cameras(Motion::FlyThrough, looking([5.0, 15.0, 5.0], [50.0, 0.0, 50.0]), hills);
-    assert!(flight.iter().any(|camera| camera.eye.x > 70.0));
-    assert!(flight.iter().all(|camera| camera.eye.x < 35.0 || camera.eye.y >= 20.0));
+    let aloft = looking([5.0, 15.0, 5.0], [50.0, 0.0, 50.0]);
+    for motion in [Motion::Orbit, Motion::FlyThrough, Motion::Cuts] {
+        let path = cameras(motion, aloft, hills);
+        assert!(path.iter().any(|camera| camera.eye.x > hills.center().x), "{motion:?}");
+        assert!(path.iter().all(|camera| camera.eye.distance(aloft.eye) < 35.0 || camera.eye.y >= 20.0), "{motion:?}");
+    }
 }
 
 #[test]
