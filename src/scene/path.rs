@@ -21,6 +21,8 @@ const ORBIT_FRAMES: u32 = 1440;
 const INNER_ORBIT_SHARE: f64 = 0.02;
 /// A flight covers the distance to what it first looks at in this many frames.
 const FRAMES_TO_SUBJECT: f64 = 150.0;
+/// Near the ground it takes at least this many for its own height, however far it sees: about a run.
+const FRAMES_TO_HEIGHT: f64 = 25.0;
 /// It turns back after this many at the latest.
 const LONGEST_LEG: f64 = 3000.0;
 /// Or after this share of the way across, short of the far wall.
@@ -175,19 +177,20 @@ fn flight(start: Camera, scene: Bounds) -> Vec<Camera> {
     let (forward, subject) = (start.forward(), subject_distance(start, scene));
     let level = forward.with_y(0.0).try_normalize();
     let is_over_scene = start.eye.clamp(scene.min, scene.max).with_y(start.eye.y) == start.eye;
-    let (heading, length) = match level.filter(|_| is_over_scene) {
+    let pace = subject / FRAMES_TO_SUBJECT;
+    let (heading, length, step) = match level.filter(|_| is_over_scene) {
         // Across the scene.
         Some(level) => {
             let across = chord(start.eye.with_y(scene.center().y), level, scene).map_or(0.0, |(_, exit)| exit);
-            (level, across * CROSSING_SHARE)
+            let running = (start.eye.y - scene.min.y).abs() / FRAMES_TO_HEIGHT;
+            (level, across * CROSSING_SHARE, running.max(pace / 100.0).min(pace))
         }
         // Up to the scene, and a little way in.
         None => {
             let inside = chord(start.eye, forward, scene).map(|(entry, exit)| entry + (exit - entry) / 4.0);
-            (forward, inside.unwrap_or(subject / 2.0))
+            (forward, inside.unwrap_or(subject / 2.0), pace)
         }
     };
-    let step = subject / FRAMES_TO_SUBJECT;
     let steps = ((length / step).min(LONGEST_LEG) as u32).max(1);
     let at = |frame: f64| Camera { eye: start.eye + heading * step * frame + rise(start, scene, frame), ..start };
     (0..=steps).map(f64::from).map(at).collect()

@@ -61,17 +61,22 @@ fn paths_suit_the_kind_of_scene() {
         assert!(path.iter().all(|camera| is_in(room, camera) && (camera.eye.y - 1.7).abs() < 1e-9), "{motion:?}");
     }
 
-    // The pace follows what is in sight, however far the plain goes.
-    let plain = Bounds { min: DVec3::ZERO, max: DVec3::new(1e4, 1.0, 1e4) };
-    let flight = cameras(Motion::FlyThrough, looking([9.0, 2.0, 9.0], [15.0, 0.0, 15.0]), plain);
-    assert!((0.01..0.2).contains(&flight[0].eye.distance(flight[1].eye)));
+    // The pace suits the eye's height, however far the plain goes.
+    let plain = Bounds { min: DVec3::ZERO, max: DVec3::new(1e4, 3.0, 1e4) };
+    for target_height in [0.0, 2.0] {
+        let flight = cameras(Motion::FlyThrough, looking([9.0, 2.0, 9.0], [15.0, target_height, 15.0]), plain);
+        assert!((0.01..0.5).contains(&flight[0].eye.distance(flight[1].eye)));
+    }
 
     let hills = Bounds { min: DVec3::ZERO, max: DVec3::new(100.0, 20.0, 100.0) };
     let aloft = looking([5.0, 15.0, 5.0], [50.0, 0.0, 50.0]);
     for motion in [Motion::Orbit, Motion::FlyThrough, Motion::Cuts] {
         let path = cameras(motion, aloft, hills);
         assert!(path.iter().any(|camera| camera.eye.x > hills.center().x), "{motion:?}");
-        assert!(path.iter().all(|camera| camera.eye.distance(aloft.eye) < 35.0 || camera.eye.y >= 20.0), "{motion:?}");
+        assert!(
+            path.iter().all(|camera| camera.eye.distance(aloft.eye) < 35.0 || camera.eye.y > 20.0 - 1e-9),
+            "{motion:?}"
+        );
     }
 }
 
