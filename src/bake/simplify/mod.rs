@@ -13,6 +13,10 @@ mod surface;
 use self::{collapse::Collapse, queue::Queue, surface::Surface};
 use super::{BakeSettings, grid::Grid, patch::Patch};
 
+/// A vertex that a later collapse disturbed may lie this many errors from the surface. There are few,
+/// and a group that answered for them in full would be drawn finer than can be seen.
+const OUTLIER_ALLOWANCE: f32 = 1.25;
+
 /// Leaves about `target` triangles, and at least one. Returns how far they stray from the old ones, in local units.
 pub(super) fn simplify(
     patch: &mut Patch,
@@ -49,7 +53,7 @@ pub(super) fn simplify(
             queue.push(edge, cost);
         }
     }
-    let error = surface.farthest_sample(error);
+    let error = surface.farthest_sample(OUTLIER_ALLOWANCE * error) / OUTLIER_ALLOWANCE;
     *patch = surface.into_patch();
     error
 }
