@@ -28,6 +28,7 @@ mod rig;
 mod scenes;
 mod shapes;
 mod stage;
+mod swapchain;
 mod texels;
 
 use std::{
@@ -40,7 +41,7 @@ use crate::{Error, GpuOptions, Result};
 
 /// Every case, group by group.
 pub fn cases() -> impl Iterator<Item = &'static Case> {
-    [picture::CASES].into_iter().flatten()
+    [picture::CASES, swapchain::CASES].into_iter().flatten()
 }
 
 /// One self-test.

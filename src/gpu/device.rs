@@ -174,6 +174,12 @@ impl Gpu {
         self.allocator().generate_report().total_allocated_bytes
     }
 
+    /// How many buffers and images there are.
+    #[cfg(feature = "check")]
+    pub(crate) fn allocation_count(&self) -> usize {
+        self.allocator().generate_report().allocations.len()
+    }
+
     /// The device's functions, for commands of your own.
     pub fn device(&self) -> &ash::Device {
         &self.0.device

@@ -48,7 +48,12 @@ pub(crate) struct Image {
 impl Image {
     /// Creates the image, and records its one layout transition.
     pub fn new(cmd: &mut Commands, name: &str, spec: ImageSpec) -> Result<Self> {
-        let (gpu, device) = (cmd.gpu, cmd.gpu.device());
+        Self::undefined(cmd.gpu, name, spec).inspect(|image| cmd.initialize(image))
+    }
+
+    /// Leaves the layout transition to the caller.
+    pub(super) fn undefined(gpu: &Gpu, name: &str, spec: ImageSpec) -> Result<Self> {
+        let device = gpu.device();
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(spec.format)
@@ -65,9 +70,7 @@ impl Image {
             (handle, block)
         };
         let view = create_view(&handle, name, spec.format, spec.range(0..spec.levels))?;
-        let image = Self { view, handle, _block: block, spec };
-        cmd.initialize(&image);
-        Ok(image)
+        Ok(Self { view, handle, _block: block, spec })
     }
 
     pub fn raw(&self) -> vk::Image {

@@ -15,6 +15,7 @@ mod instance;
 mod pipeline;
 mod query;
 mod queue;
+mod swapchain;
 mod table;
 mod validation;
 
@@ -29,6 +30,7 @@ pub(crate) use image::{Image, ImageSpec};
 pub(crate) use pipeline::{Pipeline, PipelineLayout, RasterState, Shader};
 pub use query::{PassTime, PipelineStatistics};
 pub(crate) use queue::Submitter;
+pub use swapchain::{Canvas, PresentMode, Presenter};
 pub(crate) use table::Table;
 pub use validation::{Messages, Validation};
 

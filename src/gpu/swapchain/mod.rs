@@ -1,0 +1,130 @@
+//! Shows pictures on a `VkSurfaceKHR`. It knows no window system.
+//!
+//! A frame is two submissions. The first draws on a canvas, and waits for no swapchain image, so the display's
+//! pace never shows in the times of its passes. The second copies the canvas to the image.
+
+mod canvas;
+mod chain;
+mod surface;
+
+use std::collections::VecDeque;
+
+use ash::vk;
+use glam::UVec2;
+
+pub use self::{canvas::Canvas, surface::PresentMode};
+use self::{
+    chain::{Chain, semaphore},
+    surface::Surface,
+};
+use super::{Buffer, Gpu, Owned, Submitter};
+use crate::Result;
+
+/// What one frame in flight has to itself.
+struct InFlight {
+    drawing: Submitter,
+    showing: Submitter,
+    acquired: Owned<vk::Semaphore>,
+}
+
+/// Owns a surface, and keeps its swapchain in step with the window.
+pub struct Presenter {
+    /// The oldest first. Before the other fields, so that they outlast every frame.
+    ring: VecDeque<InFlight>,
+    chain: Option<Chain>,
+    pub(crate) surface: Surface,
+    mode: PresentMode,
+    /// The window size and mode that the chain was made for, until it falls out of date.
+    made_for: Option<(UVec2, PresentMode)>,
+    /// For the self-test: gets a copy of each swapchain image, as it is presented.
+    pub(crate) tap: Option<Buffer>,
+}
+
+impl Presenter {
+    /// When [`Self::present`] calls `draw`, the frame drawn this many calls before has ended.
+    pub const FRAMES_IN_FLIGHT: usize = 2;
+
+    /// Takes charge of `surface`.
+    ///
+    /// # Safety
+    /// `surface` was made from [`Gpu::instance`], with [`GpuOptions::surface_extensions`](super::GpuOptions), and
+    /// its window outlives the presenter.
+    pub unsafe fn new(gpu: &Gpu, surface: vk::SurfaceKHR) -> Result<Self> {
+        let surface = Surface::new(gpu, surface)?;
+        let in_flight = |_| {
+            let (drawing, showing) = (Submitter::new(gpu, "drawing")?, Submitter::new(gpu, "showing")?);
+            Ok(InFlight { drawing, showing, acquired: semaphore(gpu, "acquired")? })
+        };
+        Ok(Self {
+            ring: (0..Self::FRAMES_IN_FLIGHT).map(in_flight).collect::<Result<_>>()?,
+            chain: None,
+            surface,
+            mode: PresentMode::default(),
+            made_for: None,
+            tap: None,
+        })
+    }
+
+    /// The canvas's format, for pipelines that paint on it. It is `UNORM`, and holds values encoded as sRGB.
+    pub fn format(&self) -> vk::Format {
+        self.surface.format.canvas
+    }
+
+    /// The modes that the surface offers.
+    pub fn modes(&self) -> &[PresentMode] {
+        &self.surface.modes
+    }
+
+    /// The mode in use.
+    pub fn mode(&self) -> PresentMode {
+        self.mode
+    }
+
+    /// Takes effect with the next frame. Fails unless it is among [`Self::modes`].
+    pub fn set_mode(&mut self, mode: PresentMode) -> Result<()> {
+        self.surface.expect_mode(mode).map(|()| self.mode = mode)
+    }
+
+    /// Lets `draw` record a frame, submits that, and shows it. While the window has no area, it does nothing.
+    ///
+    /// Says whether the frame was shown. One that was drawn while the window changed may not be.
+    pub fn present(&mut self, window_size: UVec2, draw: impl FnOnce(&Canvas) -> Result<()>) -> Result<bool> {
+        if self.made_for != Some((window_size, self.mode)) {
+            self.made_for = None;
+            let Some(shape) = self.surface.shape(window_size)? else { return Ok(false) };
+            self.wait()?;
+            let old = self.chain.take();
+            self.chain = Some(Chain::new(&self.surface, shape, self.mode, self.tap.is_some(), old)?);
+            self.made_for = Some((window_size, self.mode));
+        }
+        let (gpu, chain) = (&self.surface.gpu, self.chain.as_ref().expect("it has been made"));
+        self.ring.rotate_left(1);
+        let frame = self.ring.back_mut().expect("the ring is never empty");
+
+        let canvas = Canvas::new(gpu, frame.drawing.begin()?, &chain.canvas);
+        canvas.discard();
+        draw(&canvas)?;
+        frame.drawing.submit(&[], &[])?;
+
+        // Beginning waits for the submission that last waited on `acquired`, which is then free.
+        let commands = frame.showing.begin()?;
+        let Some(image) = chain.acquire(*frame.acquired)? else {
+            self.made_for = None;
+            return Ok(false);
+        };
+        Canvas::new(gpu, commands, &chain.canvas).copy_to(image.raw, self.tap.as_ref());
+        let at_copy = |semaphore| {
+            [vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(vk::PipelineStageFlags2::COPY)]
+        };
+        frame.showing.submit(&at_copy(*frame.acquired), &at_copy(*image.drawn))?;
+        if !chain.present(image)? {
+            self.made_for = None;
+        }
+        Ok(true)
+    }
+
+    /// Waits for every frame in flight.
+    pub fn wait(&mut self) -> Result<()> {
+        self.ring.iter_mut().try_for_each(|frame| frame.drawing.wait().and(frame.showing.wait()))
+    }
+}
