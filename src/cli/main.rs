@@ -12,6 +12,7 @@ mod output;
 mod render;
 mod report;
 mod scene;
+mod view;
 
 use std::process::ExitCode;
 
@@ -24,6 +25,8 @@ use vkgrit::Error;
 enum Command {
     /// Draw a scene to a picture
     Render(render::Args),
+    /// Look round a scene in a window
+    View(view::Args),
     /// Time a scene, and compare variants of the pipeline
     Bench(bench::Args),
     /// Chart benchmark results on an HTML page, and check for regressions
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
         .init();
     let outcome = match Command::parse() {
         Command::Render(args) => render::run(&args),
+        Command::View(args) => view::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Report(args) => report::run(&args),
         Command::Bake(args) => bake::run(&args),

@@ -96,6 +96,13 @@ impl SceneArgs {
         self.arrange(&self.assets()?)
     }
 
+    /// Other files, with the same axes, light and bake. `progress` hears the fraction baked of each in turn.
+    pub fn open_instead(self, files: Vec<PathBuf>, progress: &(dyn Fn(f64) + Sync)) -> Result<Scene> {
+        let open = |file: &PathBuf| with_progress(file, |_| open_asset(file, &self.bake.settings(), progress));
+        let assets = files.iter().map(open).collect::<Result<Vec<_>>>()?;
+        Self { files, occluder: Vec::new(), ..self }.arrange(&assets)
+    }
+
     pub fn arrange(&self, assets: &[Asset]) -> Result<Scene> {
         let mut scene = Scene::default();
         scene.lighting = self.builtin().map_or(scene.lighting, Builtin::lighting);

@@ -7,3 +7,5 @@ mod builtin;
 mod cache;
 mod grit;
 mod import;
+#[cfg(feature = "test-window")]
+mod viewer;

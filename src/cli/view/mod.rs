@@ -1,0 +1,103 @@
+//! `vkgrit view`: the options, and the window's event loop. `viewer.rs` shows one turn of it.
+
+mod graph;
+mod input;
+mod marks;
+mod navigator;
+mod opening;
+mod overlay;
+mod panel;
+mod stage;
+mod statistics;
+mod viewer;
+
+use std::ffi::CStr;
+
+use vkgrit::{Error, Gpu, GpuOptions, Result, Scene, gpu::PresentMode};
+use winit::{
+    application::ApplicationHandler,
+    event::WindowEvent,
+    event_loop::{ActiveEventLoop, EventLoop},
+    raw_window_handle::HasDisplayHandle,
+    window::WindowId,
+};
+
+use self::viewer::Viewer;
+use crate::{
+    camera::CameraArgs,
+    device::{DeviceArgs, with_gpu},
+    draw::DrawArgs,
+    scene::SceneArgs,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    scene: SceneArgs,
+    /// When a finished frame reaches the display
+    #[arg(long, value_name = "MODE", value_enum, default_value_t)]
+    present: PresentMode,
+    #[command(flatten)]
+    camera: CameraArgs,
+    #[command(flatten)]
+    draw: DrawArgs,
+    #[command(flatten)]
+    device: DeviceArgs,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let event_loop = EventLoop::new().map_err(|cause| {
+        log::debug!("{cause}");
+        Error::Unsupported("no display could be opened; `vkgrit render --out a.png` draws without one".into())
+    })?;
+    let display = event_loop.display_handle().map_err(window_error)?.as_raw();
+    // SAFETY: they are ash's static names.
+    let name = |&name| unsafe { CStr::from_ptr(name) };
+    let surface_extensions = ash_window::enumerate_required_extensions(display)?.iter().map(name).collect();
+    let scene = Some(args.scene.open()?);
+    with_gpu(&GpuOptions { surface_extensions, ..args.device.options() }, |gpu| {
+        let mut app = App { args, gpu, scene, viewer: None, outcome: Ok(()) };
+        event_loop.run_app(&mut app).map_err(window_error)?;
+        app.outcome
+    })
+}
+
+fn window_error(cause: impl std::fmt::Display) -> Error {
+    Error::Unsupported(format!("the window failed: {cause}"))
+}
+
+struct App<'a> {
+    args: &'a Args,
+    gpu: &'a Gpu,
+    /// Until there is a window to show it in.
+    scene: Option<Scene>,
+    viewer: Option<Viewer<'a>>,
+    outcome: Result<()>,
+}
+
+impl App<'_> {
+    fn go_on_if(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+        if outcome.is_err() || self.viewer.as_ref().is_some_and(|viewer| viewer.is_closing) {
+            // The swapchain must go while the display is still there.
+            (self.viewer, self.outcome) = (None, outcome);
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(scene) = self.scene.take() else { return };
+        let outcome = Viewer::new(event_loop, self.gpu, self.args, scene).map(|viewer| self.viewer = Some(viewer));
+        self.go_on_if(event_loop, outcome);
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let outcome = self.viewer.as_mut().map_or(Ok(()), |viewer| viewer.hear(&event));
+        self.go_on_if(event_loop, outcome);
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.viewer = None;
+    }
+}

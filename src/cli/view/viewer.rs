@@ -1,0 +1,178 @@
+//! The window and all that is in it: input becomes actions, and then a frame is drawn.
+
+use std::path::{Path, PathBuf};
+
+use vkgrit::{
+    Gpu, Result, Scene,
+    glam::UVec2,
+    gpu::Presenter,
+    scene::{CameraPath, PathFrame},
+};
+use winit::{
+    dpi::PhysicalSize,
+    event::WindowEvent,
+    event_loop::ActiveEventLoop,
+    raw_window_handle::{HasDisplayHandle, HasWindowHandle},
+    window::Window,
+};
+
+use super::{
+    Args,
+    input::{Action, Input},
+    marks,
+    opening::Opening,
+    overlay::Overlay,
+    panel::Panel,
+    stage::Stage,
+    window_error,
+};
+use crate::output;
+
+/// Fields drop in this order: the presenter waits for the frames that use the next two, and needs the window.
+pub struct Viewer<'a> {
+    presenter: Presenter,
+    stage: Stage,
+    overlay: Overlay,
+    window: Window,
+    args: &'a Args,
+    input: Input,
+    panel: Panel,
+    opening: Option<Opening>,
+    recording: Option<Vec<PathFrame>>,
+    pub is_closing: bool,
+}
+
+impl<'a> Viewer<'a> {
+    pub fn new(event_loop: &ActiveEventLoop, gpu: &Gpu, args: &'a Args, scene: Scene) -> Result<Self> {
+        let settings = args.draw.settings();
+        let (size, camera) = (settings.size, args.camera.camera(&scene, settings.aspect()));
+        let stage = Stage::new(gpu, scene, settings, camera)?;
+        let attributes = Window::default_attributes().with_inner_size(PhysicalSize::new(size.x, size.y));
+        let window = event_loop.create_window(attributes.with_title(title(&args.scene.files))).map_err(window_error)?;
+
+        let (entry, instance) = gpu.instance().expect("the device is our own");
+        let display = window.display_handle().map_err(window_error)?.as_raw();
+        let handle = window.window_handle().map_err(window_error)?.as_raw();
+        // SAFETY: the instance has the display's extensions, and the window is dropped after the presenter.
+        let mut presenter =
+            unsafe { Presenter::new(gpu, ash_window::create_surface(entry, instance, display, handle, None)?) }?;
+        presenter.set_mode(args.present)?;
+        Ok(Self {
+            overlay: Overlay::new(gpu, &window, presenter.format())?,
+            presenter,
+            stage,
+            window,
+            args,
+            input: Input::default(),
+            panel: Panel::default(),
+            opening: None,
+            recording: None,
+            is_closing: false,
+        })
+    }
+
+    pub fn hear(&mut self, event: &WindowEvent) -> Result<()> {
+        self.overlay.hear(&self.window, event);
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.act(Action::Quit)?,
+            WindowEvent::RedrawRequested => {
+                let size = UVec2::from(<[u32; 2]>::from(self.window.inner_size()));
+                if size.min_element() == 0 || self.window.is_minimized() == Some(true) {
+                    // The event that restores the window starts the frames again.
+                    return Ok(());
+                }
+                self.turn(size)?;
+            }
+            _ => {}
+        }
+        self.window.request_redraw();
+        Ok(())
+    }
+
+    fn turn(&mut self, window_size: UVec2) -> Result<()> {
+        let (mut choices, mut actions) = (self.stage.choices(), Vec::new());
+        choices.settings.size = window_size.min(UVec2::splat(vkgrit::Settings::MAX_SIDE));
+        self.panel.statistics.hear(self.stage.take_reports());
+        self.panel.progress = self.opening.as_ref().map(Opening::progress);
+        self.panel.recorded = self.recording.as_ref().map(Vec::len);
+        let layer = self.overlay.run(&self.window, &mut self.presenter, |ui, presenter| {
+            self.input.read(ui, &mut self.stage.navigator, &mut choices, &mut actions);
+            marks::draw(ui, &self.stage);
+            self.panel.show(ui, &self.stage, presenter, &mut choices, &mut actions);
+        })?;
+
+        if choices != self.stage.choices() {
+            self.presenter.wait()?;
+            self.stage.choose(choices)?;
+        }
+        actions.into_iter().try_for_each(|action| self.act(action))?;
+        self.take_opened_scene()?;
+        if let Some(recording) = &mut self.recording {
+            recording.push(PathFrame { camera: self.stage.navigator.camera, is_cut: false });
+        }
+
+        self.window.pre_present_notify();
+        self.presenter.present(window_size, |canvas| {
+            self.stage.draw(canvas)?;
+            self.overlay.draw(canvas, &layer)
+        })?;
+        Ok(())
+    }
+
+    fn act(&mut self, action: Action) -> Result<()> {
+        // Some of these make the renderer submit work of its own, which must follow every frame.
+        self.presenter.wait()?;
+        match action {
+            Action::Pick(place) => {
+                let picked = self.stage.pick(place)?;
+                self.panel.say(Ok(picked));
+            }
+            Action::Focus(place) => self.stage.focus(place)?,
+            Action::FrameScene => self.stage.frame_scene(),
+            Action::Screenshot => {
+                let picture = output::png(&self.stage.picture()?);
+                self.panel.say(save("png", |file| output::write(file, &picture)));
+            }
+            Action::Record => match self.recording.take() {
+                Some(frames) => self.panel.say(save("json", |file| CameraPath::recorded(frames)?.save(file))),
+                None => self.recording = Some(Vec::new()),
+            },
+            Action::Open(files) => self.opening = Some(Opening::start(&self.args.scene, files)),
+            Action::Present(mode) => self.presenter.set_mode(mode)?,
+            Action::TogglePanel => self.panel.is_hidden ^= true,
+            Action::Quit => {
+                self.is_closing = true;
+                if self.recording.is_some() {
+                    self.act(Action::Record)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A scene that cannot be read or drawn leaves the old one in place.
+    fn take_opened_scene(&mut self) -> Result<()> {
+        let Some(opening) = self.opening.take_if(|opening| opening.is_finished()) else { return Ok(()) };
+        self.presenter.wait()?;
+        let title = title(&opening.files);
+        let opened = opening.finish().and_then(|scene| self.stage.replace_scene(scene)).map(|()| {
+            self.window.set_title(&title);
+            self.panel.statistics = Default::default();
+            format!("opened {}", title.trim_end_matches(" - vkgrit"))
+        });
+        self.panel.say(opened);
+        Ok(())
+    }
+}
+
+fn title(files: &[PathBuf]) -> String {
+    let names: Vec<_> = files.iter().filter_map(|file| Some(file.file_name()?.to_string_lossy())).collect();
+    if names.is_empty() { "vkgrit".into() } else { format!("{} - vkgrit", names.join(", ")) }
+}
+
+/// Writes to the first free name in the working folder.
+fn save(ending: &str, write: impl FnOnce(&Path) -> Result<()>) -> Result<String> {
+    let mut names = (1..).map(|number| format!("vkgrit-{number}.{ending}"));
+    let name = names.find(|name| !Path::new(name).exists()).expect("names never run out");
+    write(Path::new(&name)).map(|()| format!("saved {name}"))
+}
