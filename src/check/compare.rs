@@ -1,6 +1,11 @@
 //! Compares pictures pixel by pixel. One wrong pixel fails: a likeness score would miss a crack.
 
-use super::{Checked, reference::Allowed};
+use glam::{DVec4, Vec4};
+
+use super::{
+    Checked,
+    reference::{Point, Reference},
+};
 use crate::Pixels;
 
 /// Distance along the view axis; 0 where nothing was drawn.
@@ -31,10 +36,39 @@ pub fn same(got: &Depth, wanted: &Depth) -> Checked {
     })
 }
 
-/// Within the reference's envelope.
-pub fn near(got: &Depth, envelope: &Pixels<Allowed>) -> Checked {
-    each(got, envelope, |got, Allowed { nearest, farthest }| {
-        let got = if got == 0.0 { f64::INFINITY } else { got.into() };
-        (!(nearest..=farthest).contains(&got)).then(|| format!("has depth {got:.7}, not {nearest:.7} to {farthest:.7}"))
+/// As the reference, if its surfaces may be up to `reach` pixels out of place, sideways and in depth.
+pub fn near(got: &Depth, reference: &Reference, reach: f64) -> Checked {
+    let ranges = reference.ranges(reach, |point| match point {
+        None => [DVec4::INFINITY; 2],
+        Some(Point { distance, .. }) => {
+            let slack = reach * reference.pixel_at(distance) + distance * 4.0 * f64::from(f32::EPSILON);
+            [distance - slack, distance + slack].map(DVec4::splat)
+        }
+    });
+    each(got, &ranges, |got, range| {
+        let (got, [least, most]) = (if got == 0.0 { f64::INFINITY } else { got.into() }, range.map(|end| end.x));
+        (!(least..=most).contains(&got)).then(|| format!("has depth {got:.7}, not {least:.7} to {most:.7}"))
+    })
+}
+
+/// `fault` says what is wrong with a pixel, if anything is.
+pub fn all<T: Copy>(got: &Pixels<T>, fault: impl Fn(T) -> Option<String>) -> Checked {
+    each(got, got, |value, _| fault(value))
+}
+
+/// Values of surfaces, within `tolerance` of what `value_at` gives somewhere near each pixel's centre.
+/// Where nothing is drawn they are zero.
+pub fn surfaces(
+    got: &Pixels<Vec4>,
+    reference: &Reference,
+    tolerance: f64,
+    value_at: impl Fn(&Point) -> DVec4 + Sync,
+) -> Checked {
+    // Wider than for depth: a texture unit need not tell apart less than 1/256 of a texel.
+    let ranges = reference.ranges(1.0 / 16.0, |point| [point.as_ref().map_or(DVec4::ZERO, &value_at); 2]);
+    each(got, &ranges, |got, [least, most]| {
+        let (got, slack) = (got.as_dvec4(), most.abs().max(DVec4::ONE) * tolerance);
+        (!(got.cmpge(least - slack) & got.cmple(most + slack)).all())
+            .then(|| format!("is {got:.4}, not {least:.4} to {most:.4}"))
     })
 }

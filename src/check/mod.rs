@@ -21,15 +21,29 @@ macro_rules! ensure {
     };
 }
 
+mod barriers;
+mod changes;
 mod compare;
+mod culling;
+mod device;
+mod film;
+mod guesses;
+mod lighting;
+mod materials;
+mod overdraw;
 mod picture;
+mod random;
+mod raster;
 mod reference;
 mod rig;
 mod scenes;
 mod shapes;
+mod show;
 mod stage;
+mod streaming;
 mod swapchain;
 mod texels;
+mod variants;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -41,7 +55,24 @@ use crate::{Error, GpuOptions, Result};
 
 /// Every case, group by group.
 pub fn cases() -> impl Iterator<Item = &'static Case> {
-    [picture::CASES, swapchain::CASES].into_iter().flatten()
+    [
+        picture::CASES,
+        raster::CASES,
+        culling::CASES,
+        guesses::CASES,
+        variants::CASES,
+        streaming::CASES,
+        changes::CASES,
+        materials::CASES,
+        lighting::CASES,
+        show::CASES,
+        random::CASES,
+        device::CASES,
+        swapchain::CASES,
+        barriers::CASES,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// One self-test.

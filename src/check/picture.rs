@@ -5,6 +5,7 @@ use glam::{DAffine3, DVec3, UVec2};
 use super::{
     Checked, Rig,
     compare::{self, ABOUT_A_PIXEL, ROUNDING},
+    overdraw::{self, Scale},
     rig::During,
     scenes::Yard,
     shapes::{self, CUBE, Prop, ROCK},
@@ -120,18 +121,14 @@ fn orthographic_detail_follows_zoom_alone(rig: &Rig) -> Checked {
 
 /// From inside a sphere every ray meets it once, so every pixel must be written exactly once.
 fn flying_through_a_mesh(rig: &Rig) -> Checked {
-    let mut stage = Stage::new(rig, Settings { show: Some(Show::Overdraw), error_pixels: 0.5, ..settings() })?;
+    let mut stage = Stage::new(rig, Settings { error_pixels: 0.5, ..overdraw::settings() })?;
+    let scale = Scale::read(&mut stage)?;
     stage.place(&Prop::plain(shapes::inside_out(shapes::ball(64, 0.0))), DAffine3::IDENTITY)?;
-    // The hardware's depth test would hide a second write.
-    stage.change(|settings| settings.raster = Raster::Software)?;
     for step in 0..12 {
         let along = f64::from(step) / 11.0 * 1.5 - 0.75;
         stage.camera = perspective([along, 0.1, 0.2 * along], [(3.0 * along).cos(), along, (3.0 * along).sin()]);
         stage.expect_still(ABOUT_A_PIXEL).during(format!("step {step}"))?.expect_covered(1.0)?;
-        let heat = stage.renderer.read_color()?;
-        let is_once = |color: glam::Vec4| color == heat.values[0] && color.z > color.x + color.y;
-        compare::each(&heat, &heat, |color, _| (!is_once(color)).then(|| format!("shows overdraw as {color}")))
-            .during(format!("step {step}"))?;
+        scale.expect(&mut stage, |writes| writes == 1).during(format!("step {step}"))?;
     }
     Ok(())
 }
@@ -182,5 +179,5 @@ fn an_empty_scene(rig: &Rig) -> Checked {
     stage.clear()?;
     stage.expect_still(ROUNDING).during("emptied")?;
     let color = stage.renderer.read_color()?;
-    compare::each(&color, &color, |sky, _| (!(sky.is_finite() && sky.z > 0.0)).then(|| format!("has a sky of {sky}")))
+    compare::all(&color, |sky| (!(sky.is_finite() && sky.z > 0.0)).then(|| format!("has a sky of {sky}")))
 }

@@ -3,7 +3,7 @@
 
 use std::ops::{Add, Mul};
 
-use glam::{DAffine3, DVec2, DVec3, UVec2};
+use glam::{DAffine3, DVec2, DVec3, DVec4, UVec2};
 use rayon::prelude::*;
 
 use super::{shapes::Prop, texels};
@@ -31,16 +31,10 @@ pub struct Ray {
 #[derive(Clone, Copy)]
 pub struct Point<'a> {
     pub facet: &'a Facet<'a>,
+    pub ray: Ray,
     pub distance: f64,
     pub weights: DVec3,
     pub is_front: bool,
-}
-
-/// The distances that a pixel may show. Infinity stands for nothing.
-#[derive(Clone, Copy, Debug)]
-pub struct Allowed {
-    pub nearest: f64,
-    pub farthest: f64,
 }
 
 pub struct Reference<'a> {
@@ -118,26 +112,20 @@ impl<'a> Reference<'a> {
         self.facets.iter().map(|facet| facet.meet(ray)).any(|point| point.distance > 1e-6 && point.is_drawn())
     }
 
-    /// What each pixel may show if surfaces are up to `reach` pixels out of place, sideways and in depth.
-    pub fn envelope(&self, reach: f64) -> Pixels<Allowed> {
+    /// The least and the most that `range_of` gives at each pixel's centre and eight places `reach` away from it.
+    pub fn ranges(&self, reach: f64, range_of: impl Fn(Option<Point>) -> [DVec4; 2] + Sync) -> Pixels<[DVec4; 2]> {
         let offsets = (0..9).into_par_iter().map(|index| DVec2::new((index % 3 - 1).into(), (index / 3 - 1).into()));
-        let allow = |point: Option<Point>| match point {
-            None => Allowed { nearest: f64::INFINITY, farthest: f64::INFINITY },
-            Some(Point { distance, .. }) => {
-                let slack = reach * self.pixel_at(distance) + distance * 4.0 * f64::from(f32::EPSILON);
-                Allowed { nearest: distance - slack, farthest: distance + slack }
-            }
-        };
-        let widen = |mut all: Pixels<Allowed>, more: Pixels<Allowed>| {
-            for (all, more) in all.values.iter_mut().zip(more.values) {
-                *all = Allowed { nearest: all.nearest.min(more.nearest), farthest: all.farthest.max(more.farthest) };
+        let widen = |mut all: Pixels<[DVec4; 2]>, more: Pixels<[DVec4; 2]>| {
+            for (all, [least, most]) in all.values.iter_mut().zip(more.values) {
+                *all = [all[0].min(least), all[1].max(most)];
             }
             all
         };
-        offsets.map(|offset| self.draw(offset * reach).map(allow)).reduce_with(widen).expect("there are nine")
+        offsets.map(|offset| self.draw(offset * reach).map(&range_of)).reduce_with(widen).expect("there are nine")
     }
 
-    fn pixel_at(&self, distance: f64) -> f64 {
+    /// A pixel's width at this distance.
+    pub fn pixel_at(&self, distance: f64) -> f64 {
         if self.is_perspective { self.pixel * distance } else { self.pixel }
     }
 
@@ -159,13 +147,13 @@ impl<'a> Reference<'a> {
 }
 
 impl Facet<'_> {
-    pub fn meet(&self, Ray { origin, direction }: Ray) -> Point<'_> {
-        let [a, b, c] = self.corners;
+    pub fn meet(&self, ray: Ray) -> Point<'_> {
+        let ([a, b, c], Ray { origin, direction }) = (self.corners, ray);
         let (normal, from_a) = ((b - a).cross(c - a), origin - a);
         let (facing, turn) = (-direction.dot(normal), from_a.cross(direction));
         let (at_b, at_c) = ((c - a).dot(turn) / facing, (a - b).dot(turn) / facing);
         let weights = DVec3::new(1.0 - at_b - at_c, at_b, at_c);
-        Point { facet: self, distance: from_a.dot(normal) / facing, weights, is_front: facing > 0.0 }
+        Point { facet: self, ray, distance: from_a.dot(normal) / facing, weights, is_front: facing > 0.0 }
     }
 }
 
@@ -174,6 +162,11 @@ impl Point<'_> {
     pub fn mix<T: Add<Output = T> + Mul<f64, Output = T>>(&self, of_vertex: impl Fn(usize) -> T) -> T {
         let [a, b, c] = self.facet.vertices.map(|vertex| of_vertex(vertex as usize));
         a * self.weights.x + b * self.weights.y + c * self.weights.z
+    }
+
+    /// In the camera's space.
+    pub fn position(&self) -> DVec3 {
+        self.ray.origin + self.ray.direction * self.distance
     }
 
     fn is_drawn(&self) -> bool {

@@ -5,17 +5,17 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use glam::{Vec2, Vec3};
+use glam::{Affine2, Vec2, Vec3};
 use image::RgbaImage;
 
 use crate::{
     Asset,
     bake::{BakeSettings, bake},
-    import::{Image, Material, Mesh, Model, Surface},
+    import::{Alpha, Filter, Image, Material, Mesh, Model, Sampler, Surface, Texture},
 };
 
 /// A square from -1 to 1 that faces +Z.
-pub static SQUARE: LazyLock<Arc<Prop>> = LazyLock::new(|| Prop::plain(square()));
+pub static SQUARE: LazyLock<Arc<Prop>> = LazyLock::new(|| Prop::plain(square(1)));
 /// From -1 to 1.
 pub static CUBE: LazyLock<Arc<Prop>> = LazyLock::new(|| Prop::plain(cube()));
 /// About 1 in radius, with 6,240 triangles.
@@ -25,6 +25,8 @@ pub static HILLS: LazyLock<Arc<Prop>> = LazyLock::new(|| {
     let place = |at: Vec2| Vec3::new(at.x, 0.02 * (9.0 * at.x).sin() * (7.0 * at.y).cos(), -at.y);
     Prop::new(grid(48, 48, |at| place(at * 2.0 - 1.0)), two_sided(), &[])
 });
+/// A two-sided square, half of whose 8x8 cells a mask cuts out.
+pub static SIEVE: LazyLock<Arc<Prop>> = LazyLock::new(|| sieve(1));
 
 pub struct Prop {
     pub asset: Asset,
@@ -77,11 +79,32 @@ pub fn grid(columns: u32, rows: u32, place: impl Fn(Vec2) -> Vec3) -> Mesh {
     }
 }
 
+/// The same noise each time, in all four channels.
+pub fn noise(side: u32) -> RgbaImage {
+    let mut random = fastrand::Rng::with_seed(side.into());
+    RgbaImage::from_fn(side, side, |_, _| image::Rgba(random.u32(..).to_le_bytes()))
+}
+
+/// The first image, laid on the first UVs.
+pub fn texture(filter: Filter) -> Texture {
+    let sampler = Sampler { magnify: filter, minify: filter, ..Sampler::default() };
+    Texture { image: 0, uv_set: 0, transform: Affine2::IDENTITY, sampler }
+}
+
+/// Its cells are many texels wide, so that a few levels of minification keep their shape.
+pub fn sieve(quads_a_side: u32) -> Arc<Prop> {
+    let cells = noise(8);
+    let image = RgbaImage::from_fn(64, 64, |x, y| image::Rgba([255, 255, 255, 255 * (cells[(x / 8, y / 8)][3] & 1)]));
+    let material =
+        Material { alpha: Alpha::Mask(0.5), base_color_texture: Some(texture(Filter::Nearest)), ..two_sided() };
+    Prop::new(square(quads_a_side), material, &[image])
+}
+
 /// With UVs from 0 at its top left to 1.
-pub fn square() -> Mesh {
-    let mut mesh = grid(1, 1, |at| (at * 2.0 - 1.0).extend(0.0));
+pub fn square(quads_a_side: u32) -> Mesh {
+    let mut mesh = grid(quads_a_side, quads_a_side, |at| (at * 2.0 - 1.0).extend(0.0));
     mesh.uvs[0] = mesh.positions.iter().map(|at| Vec2::new(1.0 + at.x, 1.0 - at.y) / 2.0).collect();
-    mesh.normals = vec![Vec3::Z; 4];
+    mesh.normals = vec![Vec3::Z; mesh.positions.len()];
     mesh
 }
 

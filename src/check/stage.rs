@@ -74,11 +74,16 @@ impl Stage {
     }
 
     pub fn place(&mut self, prop: &Arc<Prop>, transform: DAffine3) -> Checked<InstanceId> {
-        let scene = self.renderer.scene_mut();
-        let known = self.props.iter().find(|(_, known)| Arc::ptr_eq(known, prop)).map(|&(mesh, _)| mesh);
-        let mesh = known.unwrap_or_else(|| scene.add_meshes(&prop.asset)[0]);
-        self.props.extend(known.is_none().then(|| (mesh, prop.clone())));
-        Ok(scene.add_instance(mesh, transform)?)
+        match self.props.iter().find(|(_, known)| Arc::ptr_eq(known, prop)) {
+            Some(&(mesh, _)) => Ok(self.renderer.scene_mut().add_instance(mesh, transform)?),
+            None => self.place_as_new_mesh(prop, transform),
+        }
+    }
+
+    pub fn place_as_new_mesh(&mut self, prop: &Arc<Prop>, transform: DAffine3) -> Checked<InstanceId> {
+        let mesh = self.renderer.scene_mut().add_meshes(&prop.asset)[0];
+        self.props.push((mesh, prop.clone()));
+        Ok(self.renderer.scene_mut().add_instance(mesh, transform)?)
     }
 
     pub fn shift(&mut self, instance: InstanceId, transform: DAffine3) -> Checked {
@@ -141,7 +146,7 @@ impl Stage {
     /// A still that lies within `reach` pixels of the reference.
     pub fn expect_still(&mut self, reach: f64) -> Checked<Frame> {
         let frame = self.still()?;
-        compare::near(&frame.depth, &self.reference().envelope(reach))?;
+        compare::near(&frame.depth, &self.reference(), reach)?;
         Ok(frame)
     }
 }
