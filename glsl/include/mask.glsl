@@ -26,14 +26,22 @@ Mask maskOf(uint id) {
     return mask;
 }
 
+// The first 2^k samples fall one in each of 2^k equal strata, because no step carries from high bits to low ones.
+// Each seed orders them differently: layers that took them in the same order would never blend with each other.
+uint shuffledStratum(uint index, uint seed) {
+    uint bits = bitfieldReverse(index) * (seed | 1) + seed;
+    bits ^= bits * 0x9e3779bau;
+    bits *= seed >> 12 | 1;
+    return bits ^ bits * 0x85ebca6au;
+}
+
 bool covers(Mask mask, ivec2 pixel) {
     Barycentrics weights = barycentricsAt(mask.clip, pixel);
     // From differences, so that an even alpha stays exactly what it is.
     float alpha = mask.alphas.x + dot(mask.alphas.yz - mask.alphas.x, weights.at.yz);
     alpha *= sampleMap(materials[mask.material].base_color_texture, mask.uvs, weights).a;
     if ((materials[mask.material].flags & MATERIAL_BLEND) == 0) return alpha >= materials[mask.material].alpha_cutoff;
-    // Each sample steps on by the golden ratio, so that any run of them covers the thresholds evenly.
-    uint threshold = hash(mask.seed + pixelIndex(pixel)) + view.sample_index * 0x9e3779b9u;
+    uint threshold = shuffledStratum(view.sample_index, hash(mask.seed + pixelIndex(pixel)));
     return alpha > float(threshold >> 8) / (1 << 24);
 }
 
