@@ -11,6 +11,8 @@ use crate::Pixels;
 /// Distance along the view axis; 0 where nothing was drawn.
 pub type Depth = Pixels<f32>;
 
+/// A few roundings of a float, as a share of its size.
+const FLOAT: f64 = 4.0 * f32::EPSILON as f64;
 /// How far, in pixels, rounding may move a surface. The snap of a vertex alone takes 1/512 on each axis.
 pub const ROUNDING: f64 = 1.0 / 128.0;
 /// The same where the hardware clips, which makes new vertices and rounds those too.
@@ -40,8 +42,8 @@ pub fn same(got: &Depth, wanted: &Depth) -> Checked {
 pub fn near(got: &Depth, reference: &Reference, reach: f64) -> Checked {
     let ranges = reference.ranges(reach, |point| match point {
         None => [DVec4::INFINITY; 2],
-        Some(Point { distance, .. }) => {
-            let slack = reach * reference.pixel_at(distance) + distance * 4.0 * f64::from(f32::EPSILON);
+        Some(point @ Point { distance, .. }) => {
+            let slack = reach * reference.pixel_at(distance) + distance * FLOAT + far_corner_slack(&point, reference);
             [distance - slack, distance + slack].map(DVec4::splat)
         }
     });
@@ -49,6 +51,18 @@ pub fn near(got: &Depth, reference: &Reference, reach: f64) -> Checked {
         let (got, [least, most]) = (if got == 0.0 { f64::INFINITY } else { got.into() }, range.map(|end| end.x));
         (!(least..=most).contains(&got)).then(|| format!("has depth {got:.7}, not {least:.7} to {most:.7}"))
     })
+}
+
+/// A corner is rounded to a float and snapped at its own distance. Where a triangle passes much nearer to the eye
+/// than its corners are, that is more than any share of a pixel there.
+fn far_corner_slack(point: &Point, reference: &Reference) -> f64 {
+    let [a, b, c] = point.facet.corners;
+    let farthest = a.length().max(b.length()).max(c.length());
+    if farthest < 16.0 * point.position().length() {
+        return 0.0;
+    }
+    let snap = reference.pixel_at(-a.z.min(b.z).min(c.z)) / 512.0;
+    (farthest * FLOAT + snap) / (b - a).cross(c - a).normalize().dot(point.ray.direction).abs()
 }
 
 /// `fault` says what is wrong with a pixel, if anything is.

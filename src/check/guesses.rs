@@ -144,7 +144,7 @@ fn the_prepass_draws_marked_occluders(rig: &Rig) -> Checked {
 
 fn frozen_culling(rig: &Rig) -> Checked {
     let mut stage = five_objects(rig, Occlusion::TwoPass)?;
-    let (start, aside) = (stage.camera, perspective([0.5, 0.9, 0.8], [0.4, 0.0, -2.5]));
+    let (start, aside) = (stage.camera, perspective([0.5, 2.0, 0.8], [0.4, 0.0, -3.3]));
     for guess in GUESSES {
         stage.change(|settings| settings.occlusion = guess)?;
         stage.camera = start;

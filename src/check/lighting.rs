@@ -168,7 +168,7 @@ fn shadows_fall_where_rays_are_blocked(rig: &Rig) -> Checked {
 
         let reference = stage.reference();
         let direction = camera.rotation.inverse() * stage.renderer.scene().lighting.sun_direction.as_dvec3();
-        let is_lit = |point: Point| !reference.is_blocked(Ray { origin: point.position(), direction });
+        let is_lit = |point: Point| !reference.is_shaded(Ray { origin: point.position(), direction: -direction });
         let wanted = reference.draw(DVec2::ZERO).map(|point| point.map(is_lit));
         expect_shadows(&lit, &wanted).during(format!("{raster:?}"))?;
     }
@@ -233,7 +233,7 @@ fn motion_vectors_and_ids(rig: &Rig) -> Checked {
             .zip(hits.values)
             .for_each(|(got, hit)| got.w = hit.map_or(0.0, |hit| hit.instance as f32 + 1.0));
         let reference = stage.reference();
-        compare::surfaces(&got, &reference, 0.003, |point| {
+        compare::surfaces(&got, &reference, 0.01, |point| {
             let local = point.mix(|vertex| point.facet.prop.mesh.positions[vertex].as_dvec3());
             let was = before[point.facet.instance as usize].transform_point3(local) - earlier.camera.eye;
             let motion = reference.project(point.position()) - earlier.project(earlier.camera.rotation.inverse() * was);

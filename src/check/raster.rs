@@ -56,6 +56,8 @@ fn vertices_on_pixel_centres(rig: &Rig) -> Checked {
     face_pixels(&mut stage, UVec2::new(256, 128))?;
     let line = |index: f32| index.round() + (index.round() - 40.0).max(0.0).powi(3) - 1.5;
     stage.place(&Prop::plain(shapes::grid(46, 46, |at| (at * 46.0).map(line).extend(0.0))), DAffine3::IDENTITY)?;
+    // Out of sight, it draws the near plane back from the clusters' spheres, which lets software have them.
+    stage.place(&shapes::SQUARE, at([-9.0, 0.0, 15.0], [1.0; 3]))?;
     for raster in RASTERS {
         stage.change(|settings| settings.raster = raster)?;
         let frame = stage.expect_still(ROUNDING).during(format!("{raster:?}"))?;

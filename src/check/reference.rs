@@ -107,9 +107,9 @@ impl<'a> Reference<'a> {
         Pixels { size: self.size, values }
     }
 
-    /// Whether any surface that is drawn lies ahead on `ray`.
-    pub fn is_blocked(&self, ray: Ray) -> bool {
-        self.facets.iter().map(|facet| facet.meet(ray)).any(|point| point.distance > 1e-6 && point.is_drawn())
+    /// Whether light that comes along `ray` from far away meets a surface before it reaches the ray's origin.
+    pub fn is_shaded(&self, ray: Ray) -> bool {
+        self.facets.iter().map(|facet| facet.meet(ray)).any(|point| point.distance < -1e-6 && point.is_drawn())
     }
 
     /// The least and the most that `range_of` gives at each pixel's centre and eight places `reach` away from it.

@@ -5,6 +5,10 @@ mod bake;
 mod bench;
 mod builtin;
 mod cache;
+#[cfg(feature = "check")]
+mod check;
+#[cfg(feature = "cli")]
+mod cli;
 mod grit;
 mod import;
 #[cfg(feature = "test-window")]

@@ -1,0 +1,73 @@
+//! `devices` and `check`, and what happens without a device or a layer.
+
+use super::*;
+
+#[test]
+fn devices_are_listed_by_index_and_name() {
+    let folder = Folder::new();
+    let (text, list) = (folder.run("devices"), folder.run_json("devices --json"));
+    assert!(list[0]["limits"]["subgroup_size"].as_u64() > Some(0));
+    for (index, device) in list.as_array().unwrap().iter().enumerate() {
+        assert!(text.contains(&format!("{index}: {}", device["name"].as_str().unwrap())), "{text}");
+    }
+}
+
+#[test]
+fn a_missing_device_driver_or_layer_is_status_3() {
+    let folder = Folder::new();
+    for words in ["render square.obj --out a.png --validate", "check"] {
+        folder.refuses(&format!("{words} --device abacus"), 3, "abacus");
+        fails(folder.command(words).env("VK_LOADER_DRIVERS_DISABLE", "*"), 3, "driver");
+        fails(folder.command(words).env("VK_LOADER_LAYERS_DISABLE", "*"), 3, "VK_LAYER_KHRONOS_validation");
+    }
+    fails(folder.command("devices").env("VK_LOADER_DRIVERS_DISABLE", "*"), 3, "driver");
+}
+
+#[test]
+fn check_lists_filters_and_writes_junit() {
+    let folder = Folder::new();
+    let names = folder.run("check --list");
+    assert!(names.lines().eq(vkgrit::check::cases().map(|case| case.name)));
+    assert!(names.lines().collect::<std::collections::BTreeSet<_>>().len() >= 40);
+    folder.refuses("check no_such_case", 1, "no_such_case");
+
+    let text = folder.run("check five_objects_under_history barriers/ --validate=off --junit a.xml");
+    assert!(text.contains("1 passed, 0 failed, 1 skipped"), "{text}");
+    let xml = String::from_utf8(folder.read("a.xml")).unwrap();
+    for part in ["tests=\"2\" failures=\"0\" skipped=\"1\"", "classname=\"guesses\" name=\"five_objects_under_history\""] {
+        assert!(xml.contains(part), "{xml}");
+    }
+}
+
+/// The layer can be made to object to a sound program: it advises against many things.
+#[test]
+fn a_message_from_the_layer_is_status_4() {
+    let folder = Folder::new();
+    let mut command = folder.command("check five_objects_under_history --junit a.xml");
+    for setting in ["", "_ARM", "_AMD", "_NVIDIA"] {
+        command.env(format!("VK_LAYER_VALIDATE_BEST_PRACTICES{setting}"), "1");
+    }
+    fails(&mut command, 4, "1 of 1 cases failed");
+    assert!(String::from_utf8(folder.read("a.xml")).unwrap().contains("<failure message=\"the validation layer gave"));
+}
+
+#[test]
+fn subgroups_of_4_8_and_16_give_the_same_depth() {
+    let folder = Folder::new();
+    if !folder.run("devices").contains("llvmpipe") {
+        return eprintln!("skipped: only lavapipe can change the width of its subgroups");
+    }
+    let mut depths = Vec::new();
+    for (lanes, traversal) in [4, 8, 16].into_iter().flat_map(|lanes| [(lanes, "levels"), (lanes, "persistent")]) {
+        let mut command = folder.command(&format!(
+            "render hills.obj --device llvmpipe --validate --traversal {traversal} --threshold 8 --size 161x97 --error 0.1 \
+             --eye 4,1.5,11 --show depth --out a.png --depth d.pfm --stats s.json"
+        ));
+        succeeds(command.env("LP_NATIVE_VECTOR_WIDTH", (32 * lanes).to_string()));
+        let stats = folder.json("s.json");
+        assert_eq!(stats["device"]["limits"]["subgroup_size"], lanes);
+        assert!(["software", "hardware"].iter().all(|side| stats[side]["clusters"].as_u64() > Some(0)), "{stats}");
+        depths.push(folder.read("d.pfm"));
+        assert!(depths.last() == depths.first(), "{lanes} lanes, {traversal}");
+    }
+}
