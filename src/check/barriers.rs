@@ -17,13 +17,21 @@ use super::{
 use crate::{
     Gpu, Settings,
     gpu::{BarrierFilter, Submitter, Validation},
-    render::{FRAMES_IN_FLIGHT, Occlusion, Raster, Sample, Show, Traversal},
+    render::{FRAMES_IN_FLIGHT, Hardware, Occlusion, Raster, Sample, Show, Traversal},
 };
 
 cases!("barriers": each_one_left_out_is_a_hazard);
 
 /// The barriers whose absence the layer need not report, and why.
-const UNSEEN: &[(&str, &str)] = &[("readback -> host", "the layer cannot see the host read mapped memory")];
+const UNSEEN: &[(&str, &str)] = &[
+    ("readback -> host", "the layer cannot see the host read mapped memory"),
+    ("HZB -> second pass", THROUGH_AN_ARRAY),
+    ("HZB levels -> coarser levels", THROUGH_AN_ARRAY),
+    ("software pixels -> HZB", BY_ATOMICS),
+    ("warped depth -> HZB", BY_ATOMICS),
+];
+const THROUGH_AN_ARRAY: &str = "the HZB is written through an array of descriptors, which the layer does not follow";
+const BY_ATOMICS: &str = "pixels are written by atomics alone, which the layer does not count as writes";
 
 fn each_one_left_out_is_a_hazard(rig: &Rig) -> Checked {
     if rig.options.validation != Validation::Sync {
@@ -61,6 +69,8 @@ fn each_one_left_out_is_a_hazard(rig: &Rig) -> Checked {
 
 /// Frames that between them have every barrier. They share a command buffer, so the layer compares them at once.
 fn record_frames(gpu: &Gpu, filter: BarrierFilter) -> Checked {
+    // Layer 1.4.341 does not look at indirect mesh draws. Vertex draws have the same barriers round them.
+    let settings = || Settings { hardware: Hardware::Vertex, ..settings() };
     let frames: [Settings; FRAMES_IN_FLIGHT] = [
         Settings { traversal: Traversal::Levels, show: Some(Show::Depth), ..settings() },
         Settings { traversal: Traversal::Persistent, occlusion: Occlusion::Reproject, ..settings() },
@@ -69,6 +79,8 @@ fn record_frames(gpu: &Gpu, filter: BarrierFilter) -> Checked {
     let mut stage = Stage::on(gpu, settings())?;
     stage.renderer.barrier_filter = Some(filter);
     let rock = stage.place(&ROCK, DAffine3::IDENTITY)?;
+    // Enough for tiny clusters to be given a pass of their own.
+    (0..8192).try_for_each(|_| stage.place(&ROCK, DAffine3::IDENTITY).map(drop))?;
     let mut never_submitted = Submitter::new(gpu, "frames without a barrier")?;
     let commands = never_submitted.begin()?;
     for (index, settings) in frames.into_iter().enumerate() {

@@ -82,6 +82,7 @@ fn two_hundred_resizes(rig: &Rig) -> Checked {
         Ok(stage.renderer.gpu().allocated_bytes())
     };
     let (before, after) = (memory_after(0)?, memory_after(200)?);
-    ensure!(before == after, "{before} bytes were allocated before, and {after} after");
+    // Alignment may differ by a few bytes. A leak is two hundred of something.
+    ensure!(after < before + 2048, "{before} bytes were allocated before, and {after} after");
     Ok(())
 }

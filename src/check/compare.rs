@@ -53,15 +53,15 @@ pub fn near(got: &Depth, reference: &Reference, reach: f64) -> Checked {
     })
 }
 
-/// A corner is rounded to a float and snapped at its own distance. Where a triangle passes much nearer to the eye
-/// than its corners are, that is more than any share of a pixel there.
+/// A corner is rounded to a float, and for the hardware snapped, at its own distance. Where a triangle passes much
+/// nearer to the eye than its corners are, that is more than any share of a pixel there.
 fn far_corner_slack(point: &Point, reference: &Reference) -> f64 {
     let [a, b, c] = point.facet.corners;
     let farthest = a.length().max(b.length()).max(c.length());
     if farthest < 16.0 * point.position().length() {
         return 0.0;
     }
-    let snap = reference.pixel_at(-a.z.min(b.z).min(c.z)) / 512.0;
+    let snap = if reference.is_for_hardware { reference.pixel_at(-a.z.min(b.z).min(c.z)) / 512.0 } else { 0.0 };
     (farthest * FLOAT + snap) / (b - a).cross(c - a).normalize().dot(point.ray.direction).abs()
 }
 

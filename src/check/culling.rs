@@ -8,11 +8,12 @@ use super::{
     film::{Film, GUESSES, total},
     rig::During,
     scenes::{Yard, face_pixels, spanning},
-    shapes::{CUBE, ROCK, SQUARE},
+    shapes::{self, CUBE, Prop, ROCK, SQUARE},
     stage::{Stage, at, perspective, settings},
 };
 use crate::{
     Camera, Projection, Settings,
+    import::{Alpha, Material},
     render::{FrameReport, HzbRead},
 };
 
@@ -24,6 +25,7 @@ cases!("culling":
     a_millimetre_from_a_wall,
     teleport_and_resize,
     an_occluder_moved_or_removed,
+    a_crowd_of_specks,
 );
 
 fn moving_at_odd_sizes(rig: &Rig) -> Checked {
@@ -176,4 +178,24 @@ fn an_occluder_moved_or_removed(rig: &Rig) -> Checked {
         stage.remove(|prop| std::sync::Arc::ptr_eq(prop, &SQUARE))?;
     }
     Ok(())
+}
+
+/// Among so many instances, software packs clusters of a few triangles together. Some are masked, some mirrored.
+fn a_crowd_of_specks(rig: &Rig) -> Checked {
+    let mut stage = Stage::new(rig, Settings { queue_entries: 1 << 16, ..settings() })?;
+    stage.place(&SQUARE, at([0.0, 0.0, -20.0], [3.0; 3]))?;
+    let veil = Prop::new(shapes::square(1), Material { alpha: Alpha::Mask(2.0), ..Material::default() }, &[]);
+    for index in 0..9000 {
+        let place = [f64::from(index % 120) - 59.5, f64::from(index / 120) - 37.0, -110.0 - f64::from(index % 7)];
+        let prop = [&*CUBE, &*SQUARE, &*CUBE, &veil][index as usize % 4];
+        let scale = DVec3::new(if index % 5 == 0 { -0.5 } else { 0.5 }, 0.4, 0.4);
+        stage.place(prop, at(place, scale) * DAffine3::from_rotation_z(index.into()))?;
+    }
+    stage.expect_still(ROUNDING)?.expect_covered(0.3)?;
+    stage.change(|settings| settings.error_pixels = 0.2)?;
+    let film = Film::new(&mut stage, 2, |stage, frame| {
+        stage.camera.eye.x = 2.0 * frame as f64;
+        Ok(())
+    })?;
+    film.replay_each_guess(&mut stage)
 }

@@ -169,14 +169,14 @@ fn shadows_fall_where_rays_are_blocked(rig: &Rig) -> Checked {
         let reference = stage.reference();
         let direction = camera.rotation.inverse() * stage.renderer.scene().lighting.sun_direction.as_dvec3();
         let is_lit = |point: Point| !reference.is_shaded(Ray { origin: point.position(), direction: -direction });
-        let wanted = reference.draw(DVec2::ZERO).map(|point| point.map(is_lit));
+        let wanted = reference.draw(DVec2::ZERO).map(|point| point.map(|point| (point.facet.instance, is_lit(point))));
         expect_shadows(&lit, &wanted).during(format!("{raster:?}"))?;
     }
     Ok(())
 }
 
-/// A shadow's edge is filtered, so only pixels that are this far from one are judged.
-fn expect_shadows(lit: &Pixels<f32>, wanted: &Pixels<Option<bool>>) -> Checked {
+/// Shadows are filtered, so pixels near the edge of one, or of the instance that they show, are not judged.
+fn expect_shadows(lit: &Pixels<f32>, wanted: &Pixels<Option<(u32, bool)>>) -> Checked {
     const MARGIN: u32 = 3;
     let size = wanted.size;
     let is_sure = |x: u32, y: u32| {
@@ -188,7 +188,10 @@ fn expect_shadows(lit: &Pixels<f32>, wanted: &Pixels<Option<bool>>) -> Checked {
             && around.all(|(right, down)| wanted.at(x + right - MARGIN, y + down - MARGIN) == wanted.at(x, y))
     };
     let places = (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y)));
-    let sure = Pixels { size, values: places.map(|(x, y)| wanted.at(x, y).filter(|_| is_sure(x, y))).collect() };
+    let sure = Pixels {
+        size,
+        values: places.map(|(x, y)| wanted.at(x, y).filter(|_| is_sure(x, y)).map(|(_, is_lit)| is_lit)).collect(),
+    };
     let [dark, bright] = [false, true].map(|side| sure.values.iter().filter(|&&is_lit| is_lit == Some(side)).count());
     ensure!(dark.min(bright) >= 50, "only {dark} pixels are surely in shadow, and {bright} surely lit");
     compare::each(lit, &sure, |lit, is_lit| {

@@ -40,6 +40,8 @@ pub struct Point<'a> {
 pub struct Reference<'a> {
     pub camera: Camera,
     pub size: UVec2,
+    /// Whether it is compared with a picture in which the hardware did the clipping.
+    pub is_for_hardware: bool,
     facets: Vec<Facet<'a>>,
     is_perspective: bool,
     /// A pixel's width; at distance 1 if perspective.
@@ -71,7 +73,7 @@ impl<'a> Reference<'a> {
             Span::Vertical(extent) => (extent, size.y),
         };
         let pixel = if is_perspective { 2.0 * (extent / 2.0).tan() } else { extent } / f64::from(pixels);
-        Self { camera, size, facets, is_perspective, pixel, near }
+        Self { camera, size, is_for_hardware: false, facets, is_perspective, pixel, near }
     }
 
     /// Through a place in the picture, measured in pixels from its top left corner.

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Camera, Gpu, Projection, Renderer, Scene, Settings,
-    render::{Culling, FrameReport, Occlusion},
+    render::{Culling, FrameReport, Occlusion, Raster},
     scene::{InstanceId, MeshId, Span},
 };
 
@@ -140,7 +140,9 @@ impl Stage {
         let prop_of = |wanted| &*self.props.iter().find(|(mesh, _)| *mesh == wanted).expect("it was placed").1;
         let instances = self.renderer.scene().instances();
         let placed = instances.map(|(id, placement)| (id.index(), prop_of(placement.mesh), placement.transform));
-        Reference::new(placed, self.camera, self.renderer.settings().size)
+        let mut reference = Reference::new(placed, self.camera, self.renderer.settings().size);
+        reference.is_for_hardware = self.renderer.settings().raster == Raster::Hardware;
+        reference
     }
 
     /// A still that lies within `reach` pixels of the reference.

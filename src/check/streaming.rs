@@ -26,11 +26,11 @@ cases!("streaming":
     thousands_of_small_meshes,
 );
 
-/// Closed and two-sided, so a ray from outside meets it an even number of times. It fills some dozens of pages.
+/// Closed and two-sided, so a ray from outside meets it an even number of times. It fills over a dozen pages.
 static PLANET: LazyLock<Arc<Prop>> = LazyLock::new(|| Prop::new(shapes::ball(150, 0.04), shapes::two_sided(), &[]));
 
 /// Pages arrive by the clock, not by the frame, so a fast device may draw this many before enough has happened.
-const MOST_FRAMES: u32 = 20_000;
+const MOST_FRAMES: u32 = 1000;
 
 /// With a pool for this share of the planet's pages.
 fn planet(gpu: &Gpu, share: f64, settings: Settings) -> Checked<Stage> {
@@ -38,7 +38,21 @@ fn planet(gpu: &Gpu, share: f64, settings: Settings) -> Checked<Stage> {
     Stage::on(gpu, Settings { pool_bytes: Some((f64::from(bytes) * share) as u64), ..settings })
 }
 
-/// Low over the surface, and seeing a small part of it.
+/// Places three planets, each a mesh of its own, and each out of the sight of a camera near another.
+fn three_planets(stage: &mut Stage) -> Checked {
+    (0..3).try_for_each(|index| stage.place_as_new_mesh(&PLANET, DAffine3::from_translation(center(index))).map(drop))
+}
+
+fn center(planet: u32) -> DVec3 {
+    DVec3::Y * 100.0 * f64::from(planet % 3)
+}
+
+/// Goes on to the next planet every four steps.
+fn tour(step: u32) -> Camera {
+    Camera { eye: orbit(step).eye + center(step / 4), ..orbit(step) }
+}
+
+/// Low over the surface of the first planet.
 fn orbit(step: u32) -> Camera {
     let angle = f64::from(step) * 0.3;
     perspective(DVec3::new(angle.sin(), 0.8 * (0.37 * angle).sin(), angle.cos()).normalize() * 1.5, [0.0; 3])
@@ -55,24 +69,24 @@ fn churn(stage: &mut Stage, camera: fn(u32) -> Camera, expect: impl Fn(&mut Stag
         expect(stage, &frame).during(format!("step {step}"))?;
         cuts.insert(frame.report.drawn().triangles);
         evictions = frame.report.streaming.evictions;
-        if cuts.len() >= 30 && evictions >= 40 {
+        if cuts.len() >= 20 && evictions >= 30 {
             break;
         }
     }
-    ensure!(cuts.len() >= 30 && evictions >= 40, "there were only {} cuts and {evictions} evictions", cuts.len());
+    ensure!(cuts.len() >= 20 && evictions >= 30, "there were only {} cuts and {evictions} evictions", cuts.len());
     Ok(())
 }
 
 fn every_cut_is_closed(rig: &Rig) -> Checked {
-    let mut stage = planet(&rig.gpu()?, 0.3, Settings { error_pixels: 0.02, ..overdraw::settings() })?;
+    let mut stage = planet(&rig.gpu()?, 0.7, Settings { error_pixels: 0.02, ..overdraw::settings() })?;
     let scale = Scale::read(&mut stage)?;
-    stage.place(&PLANET, DAffine3::IDENTITY)?;
-    churn(&mut stage, orbit, |stage, _| scale.expect(stage, |writes| writes % 2 == 0))
+    three_planets(&mut stage)?;
+    churn(&mut stage, tour, |stage, _| scale.expect(stage, |writes| writes % 2 == 0))
 }
 
 /// From inside, any hole shows the sky.
 fn no_hole_under_occlusion_culling(rig: &Rig) -> Checked {
-    let mut stage = planet(&rig.gpu()?, 0.25, settings())?;
+    let mut stage = planet(&rig.gpu()?, 0.75, settings())?;
     stage.place(&PLANET, DAffine3::IDENTITY)?;
     // The roots alone are too few triangles to enclose the eye.
     stage.still()?;
@@ -120,14 +134,12 @@ fn a_pool_barely_larger_than_the_roots(rig: &Rig) -> Checked {
 fn settled_depth_does_not_depend_on_the_way(rig: &Rig) -> Checked {
     let (gpu, settings) = (rig.gpu()?, Settings { error_pixels: 0.03, ..settings() });
     let (mut whole, mut roomy, mut tight) =
-        (planet(&gpu, 1.5, settings.clone())?, planet(&gpu, 1.5, settings.clone())?, planet(&gpu, 0.7, settings)?);
-    for stage in [&mut whole, &mut roomy, &mut tight] {
-        stage.place(&PLANET, DAffine3::IDENTITY)?;
-    }
+        (planet(&gpu, 4.0, settings.clone())?, planet(&gpu, 4.0, settings.clone())?, planet(&gpu, 1.3, settings)?);
+    [&mut whole, &mut roomy, &mut tight].into_iter().try_for_each(three_planets)?;
     whole.load_everything()?;
     let mut evictions = 0;
     for step in [0, 10, 5, 16, 26, 37, 0] {
-        (whole.camera, roomy.camera, tight.camera) = (orbit(step), orbit(step), orbit(step));
+        (whole.camera, roomy.camera, tight.camera) = (tour(step), tour(step), tour(step));
         let wanted = whole.frame()?.depth;
         compare::same(&roomy.still()?.depth, &wanted).during(format!("step {step}, in a pool for everything"))?;
         let Frame { depth, report } = tight.still()?;

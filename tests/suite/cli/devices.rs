@@ -34,7 +34,9 @@ fn check_lists_filters_and_writes_junit() {
     let text = folder.run("check five_objects_under_history barriers/ --validate=off --junit a.xml");
     assert!(text.contains("1 passed, 0 failed, 1 skipped"), "{text}");
     let xml = String::from_utf8(folder.read("a.xml")).unwrap();
-    for part in ["tests=\"2\" failures=\"0\" skipped=\"1\"", "classname=\"guesses\" name=\"five_objects_under_history\""] {
+    for part in
+        ["tests=\"2\" failures=\"0\" skipped=\"1\"", "classname=\"guesses\" name=\"five_objects_under_history\""]
+    {
         assert!(xml.contains(part), "{xml}");
     }
 }

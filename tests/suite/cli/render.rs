@@ -26,7 +26,10 @@ fn each_output_holds_what_its_option_says() {
         assert_eq!(picture[(x, y)] == picture[(0, 0)], !is_square, "({x}, {y})");
     }
     let stats = folder.json("s.json");
-    assert_eq!(["triangles_drawn", "clusters_drawn", "overflows"].map(|name| stats[name].as_u64()), [2, 1, 0].map(Some));
+    assert_eq!(
+        ["triangles_drawn", "clusters_drawn", "overflows"].map(|name| stats[name].as_u64()),
+        [2, 1, 0].map(Some)
+    );
     assert!(stats["gpu_ms"]["visibility"].as_f64() > Some(0.0) && stats["validation_layer"].is_string(), "{stats}");
 }
 
@@ -50,7 +53,9 @@ fn a_model_its_bake_and_each_variant_give_the_same_depth() {
     };
     let (depth, stats) = draw("hills.obj");
     assert!(folder.pfm("d.pfm", "Pf\n161 97", 161).iter().filter(|&&depth| depth > 0.0).count() > 1000, "not framed");
-    for (option, value) in [("occlusion", "history"), ("hardware", "vertex"), ("traversal", "persistent"), ("hzb", "gather")] {
+    for (option, value) in
+        [("occlusion", "history"), ("hardware", "vertex"), ("traversal", "persistent"), ("hzb", "gather")]
+    {
         let (other, stats) = draw(&format!("hills.grit --{option} {value}"));
         assert!(other == depth && stats["settings"][option] == value, "--{option} {value}");
     }
