@@ -73,7 +73,12 @@ fn record_frames(gpu: &Gpu, filter: BarrierFilter) -> Checked {
     let settings = || Settings { hardware: Hardware::Vertex, ..settings() };
     let frames: [Settings; FRAMES_IN_FLIGHT] = [
         Settings { traversal: Traversal::Levels, show: Some(Show::Depth), ..settings() },
-        Settings { traversal: Traversal::Persistent, occlusion: Occlusion::Reproject, ..settings() },
+        Settings {
+            traversal: Traversal::Persistent,
+            occlusion: Occlusion::Reproject,
+            raster: Raster::Hardware,
+            ..settings()
+        },
         Settings { traversal: Traversal::Levels, raster: Raster::Software, ..settings() },
     ];
     let mut stage = Stage::on(gpu, settings())?;

@@ -65,6 +65,8 @@ fn subgroups_of_4_8_and_16_give_the_same_depth() {
             "render hills.obj --device llvmpipe --validate --traversal {traversal} --threshold 8 --size 161x97 --error 0.1 \
              --eye 4,1.5,11 --show depth --out a.png --depth d.pfm --stats s.json"
         ));
+        // Mesa's shader cache does not tell the widths apart, and code for another one crashes.
+        command.env("MESA_SHADER_CACHE_DIR", folder.path(&format!("shaders-{lanes}")));
         succeeds(command.env("LP_NATIVE_VECTOR_WIDTH", (32 * lanes).to_string()));
         let stats = folder.json("s.json");
         assert_eq!(stats["device"]["limits"]["subgroup_size"], lanes);
