@@ -6,10 +6,15 @@ layout(local_size_x = CULL_GROUP_SIZE) in;
 
 uint rasterizerFor(InstanceRecord instance, Cluster cluster) {
     if (isinf(view.software_pixels)) return SOFTWARE;
-    vec4 sphere = vec4(cluster.center_errors.vector, length(cluster.extent_cone.vector)), placed = placeSphere(instance, sphere);
-    bool needsClipping = dot(placed.xyz, view.cull.forward) - placed.w <= view.cull.near;
-    float longestEdge = projectedPixels(instance, sphere, unpackHalf2x16(cluster.center_errors.tag).y);
-    return longestEdge < view.software_pixels && !needsClipping ? SOFTWARE : HARDWARE;
+    if (view.software_pixels == 0) return HARDWARE;
+    // Hardware would clip from snapped corners. Where a ground plane's corner is kilometres away, that snap tilts
+    // it by centimetres under the eye; software takes the plane from the true corners.
+    vec3 center = cluster.center_errors.vector, extent = cluster.extent_cone.vector;
+    Footprint footprint = footprintOf(localToClip(view.cull, instance), center, extent);
+    if (footprint.crossesNearPlane || footprint.leavesGuardBand) return SOFTWARE;
+    float longestEdge =
+        projectedPixels(instance, vec4(center, length(extent)), unpackHalf2x16(cluster.center_errors.tag).y);
+    return longestEdge < view.software_pixels ? SOFTWARE : HARDWARE;
 }
 
 void main() {
@@ -34,7 +39,8 @@ void main() {
     bool isLeftToTask = rasterizer == HARDWARE && isOn(SWITCH_TASK_STAGE);
     if (!isLeftToTask && !acceptCluster(entry, instance, cluster, rasterizer)) return;
 
-    bool isTiny = max(vertexCount(cluster), triangleCount(cluster)) <= MAX_CLUSTER_TRIANGLES / TINY_CLUSTERS;
+    bool isTiny = isOn(SWITCH_PACK_TINY_CLUSTERS) &&
+                  max(vertexCount(cluster), triangleCount(cluster)) <= MAX_CLUSTER_TRIANGLES / TINY_CLUSTERS;
     uint chosen = rasterizer == SOFTWARE ? (isTiny ? QUEUE_SOFTWARE_TINY : QUEUE_SOFTWARE)
                                          : (isMasked ? QUEUE_HARDWARE_MASKED : QUEUE_HARDWARE_OPAQUE);
     [[unroll]] for (uint queue = QUEUE_SOFTWARE; queue <= QUEUE_HARDWARE_MASKED; queue++) {

@@ -47,9 +47,9 @@ void main() {
 
     // A far instance wants one child of its root. With a million of them, the other three must not be queued.
     uint children = 0;
-    [[unroll]] for (uint lane = 0; lane < NODE_WIDTH; lane++) {
+    [[dont_unroll]] for (uint lane = 0; isDrawn && lane < NODE_WIDTH; lane++) {
         float parentPixels;
-        if (isDrawn && hasWantedDetail(instance, mesh.first_node, lane, parentPixels)) children |= 1 << lane;
+        if (hasWantedDetail(instance, mesh.first_node, lane, parentPixels)) children |= 1 << lane;
     }
     writeChildren(QUEUE_NODES, reserve(push.pass, QUEUE_NODES, bitCount(children)), index, mesh.first_node, children);
 }

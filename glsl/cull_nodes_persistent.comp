@@ -14,7 +14,9 @@ struct SharedState {
     uint claimed;
     uint rest[29];
 };
-layout(binding = BINDING_COUNTERS) coherent volatile buffer SharedBlock { SharedState states[PASS_COUNT][QUEUE_COUNT]; };
+layout(binding = BINDING_COUNTERS) coherent volatile buffer SharedBlock {
+    SharedState states[PASS_COUNT][QUEUE_COUNT];
+};
 #define STATE states[push.pass][QUEUE_NODES]
 
 // Lavapipe ends a shader's loops after 65,535 turns in all, so a worker stops claiming well before that.

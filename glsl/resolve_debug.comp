@@ -4,7 +4,8 @@
 
 layout(local_size_x = PIXEL_GROUP_SIDE, local_size_y = PIXEL_GROUP_SIDE) in;
 
-const vec3 BLUE = vec3(0.15, 0.4, 0.95), ORANGE = vec3(1, 0.55, 0.1), GREEN = vec3(0.25, 0.8, 0.35), RED = vec3(0.95, 0.15, 0.15);
+const vec3 BLUE = vec3(0.15, 0.4, 0.95), ORANGE = vec3(1, 0.55, 0.1), GREEN = vec3(0.25, 0.8, 0.35),
+           RED = vec3(0.95, 0.15, 0.15);
 const uint HZB_STRIPS = 6;
 
 vec3 anyColor(uint name) {
@@ -12,7 +13,9 @@ vec3 anyColor(uint name) {
 }
 
 vec3 heat(float share) {
-    return share < 0.5 ? mix(BLUE, GREEN, share * 2) : share < 0.75 ? mix(GREEN, ORANGE, share * 4 - 2) : mix(ORANGE, RED, min(share * 4 - 3, 1));
+    return share < 0.5    ? mix(BLUE, GREEN, share * 2)
+           : share < 0.75 ? mix(GREEN, ORANGE, share * 4 - 2)
+                          : mix(ORANGE, RED, min(share * 4 - 3, 1));
 }
 
 vec3 grey(float depth) {
@@ -23,7 +26,7 @@ vec3 grey(float depth) {
 
 vec3 label(Triangle triangle, uint id) {
     switch (shading.show) {
-    case SHOW_CLUSTERS: return anyColor(fingerprint(triangle.cluster));
+    case SHOW_CLUSTERS: return anyColor(fingerprint(triangle.cluster) + triangle.instance_index);
     case SHOW_TRIANGLES: return anyColor(fingerprint(triangle.cluster) + triangle.index);
     case SHOW_INSTANCES: return anyColor(triangle.instance_index);
     case SHOW_RASTER: return isFromHardware(id) ? ORANGE : BLUE;

@@ -27,7 +27,8 @@ void main() {
         Surface surface = surfaceAt(triangle, pixel);
         normal = vec4(surface.normal, surface.roughness);
         baseColor = vec4(surface.base_color, surface.metallic);
-        motion = pixelOf(shading.current, triangle.instance, surface.local) - pixelOf(shading.previous, asLastFrame(triangle.instance), surface.local);
+        motion = pixelOf(shading.current, triangle.instance, surface.local) -
+                 pixelOf(shading.previous, asLastFrame(triangle.instance), surface.local);
         uint how = (isFromHardware(seen.x) ? IDS_HARDWARE : 0) | (isFromSecondPass(seen.x) ? IDS_SECOND_PASS : 0);
         ids = uvec4(triangle.instance_index + 1, fingerprint(triangle.cluster), triangle.index, how);
     }

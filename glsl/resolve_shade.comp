@@ -14,7 +14,10 @@ void main() {
     uint64_t seen = pixels[pixelIndex(pixel)];
     if (seen >> 32 == 0) {
         vec2 point = clipPointOf(pixel);
-        addSample(pixel, vec4(sky(normalize(point.x * shading.ray_right + point.y * shading.ray_down + view.draw.forward), 0.05), 0));
+        addSample(
+            pixel,
+            vec4(sky(normalize(point.x * shading.ray_right + point.y * shading.ray_down + view.draw.forward), 0.05),
+                 0));
     } else {
         addSample(pixel, vec4(min(shade(surfaceAt(triangleAt(uint(seen)), pixel)), BRIGHTEST), 1));
     }

@@ -1,134 +1,151 @@
 // The software rasterizer: a workgroup takes one cluster, or several tiny ones. Its threads snap the vertices,
-// sort the triangles, and then take a small one each and walk it with integer edge functions. Large triangles are
-// queued for software_tiles.comp instead.
+// sort the triangles, and then take a small one each and write it row by row. Large triangles are queued for
+// software_tiles.comp instead.
 #version 460
 #include "mask.glsl"
 #include "queue.glsl"
 #include "raster.glsl"
 #include "tiles.glsl"
 
-layout(local_size_x_id = 0) in;
-layout(constant_id = 5) const uint CLUSTERS = 1; // for each workgroup
+layout(local_size_x = 64) in;
+layout(constant_id = CONSTANT_CLUSTERS_A_GROUP) const uint CLUSTERS = 1;
 
 // Each cluster's share of the workgroup's threads, and of its vertices and triangles.
 const uint LANES = gl_WorkGroupSize.x / CLUSTERS;
 const uint ROOM = MAX_CLUSTER_TRIANGLES / CLUSTERS;
 const uint QUEUE = CLUSTERS == 1 ? QUEUE_SOFTWARE : QUEUE_SOFTWARE_TINY;
 
-// One thread walks a triangle up to this many subpixels a side. 32-bit edge functions hold to about 128 pixels.
-#define SMALL_SIDE int(view.tune.x * SUBPIXELS)
-// Rows at least this wide are narrowed to their span before they are walked.
-#define SCANLINE_WIDTH int(view.tune.y)
+// The longest side of a small triangle's box, in subpixels. Up to here `drawSmall` is exact.
+const int SMALL_SIDE = 32 * SUBPIXELS;
 
 shared ivec2 places[MAX_CLUSTER_VERTICES];
 shared float depths[MAX_CLUSTER_VERTICES];
-// About half the triangles face away or miss every pixel. Listing the rest keeps all threads busy in the walk.
+// The triangles that face the eye and may cover a pixel: listing them keeps threads from idling beside the rest.
 // An entry has a byte for each corner, one for the triangle, and in its top bit whether it is masked.
-shared uint small[MAX_CLUSTER_TRIANGLES];
-shared uint small_count;
+shared uint listed[MAX_CLUSTER_TRIANGLES];
+shared uint listed_count;
 
-int smallDoubleArea(ivec2 a, ivec2 b, ivec2 c) {
-    return (c.x - a.x) * (b.y - a.y) - (c.y - a.y) * (b.x - a.x);
+// The first and last of the values that are chosen; if only one is, that one twice.
+vec2 outerTwo(vec3 values, bvec3 isChosen) {
+    float first = isChosen.x ? values.x : (isChosen.y ? values.y : values.z);
+    return vec2(first, isChosen.z ? values.z : (isChosen.y ? values.y : values.x));
 }
 
 // The corners are counter-clockwise.
 void drawSmall(uvec3 corners, uint id, bool isMasked) {
     ivec2 a = places[corners.x], b = places[corners.y], c = places[corners.z];
-    vec3 depth = vec3(depths[corners.x], depths[corners.y], depths[corners.z]);
     ivec4 box = pixelsIn(min(a, min(b, c)), max(a, max(b, c)));
 
-    // Each edge function is zero on the edge opposite one corner, and twice the area at that corner.
-    ivec3 x = ivec3(b.x, c.x, a.x), y = ivec3(b.y, c.y, a.y);
-    ivec3 alongX = y.yzx - y, alongY = x - x.yzx;
+    // Integer edge functions at the box's first pixel: each is zero on the edge opposite one corner.
+    ivec3 x = ivec3(b.x, c.x, a.x), y = ivec3(b.y, c.y, a.y), alongX = y.yzx - y, alongY = x - x.yzx;
     ivec2 center = box.xy * SUBPIXELS + SUBPIXELS / 2;
-    ivec3 bias = ivec3(edgeBias(alongX.x, alongY.x), edgeBias(alongX.y, alongY.y), edgeBias(alongX.z, alongY.z));
-    ivec3 row = alongX * (center.x - x) + alongY * (center.y - y) + bias;
-    alongX *= SUBPIXELS;
-    alongY *= SUBPIXELS;
-    vec2 slopes = (depth.yz - depth.x) / smallDoubleArea(a, b, c);
+    ivec3 edges = alongX * (center.x - x) + alongY * (center.y - y);
+
+    // Where each edge crosses the first row, and how that changes a row. By the top-left rule a right edge gives
+    // up the pixels that lie on it; the box has dealt with level edges. A whole step changes no bit below the
+    // subpixels, so those go. With a half added, no crossing comes nearer to a pixel centre than 0.5 / alongX,
+    // which is more than rounding can move it: the spans are just those of an integer test at every pixel.
+    bvec3 isLeft = greaterThan(alongX, ivec3(0)), isRight = lessThan(alongX, ivec3(0));
+    vec3 perUnit = -1 / vec3(alongX);
+    vec3 atFirstRow = (vec3(edges - ivec3(isRight) >> SUBPIXEL_BITS) + 0.5) * perUnit, aRow = vec3(alongY) * perUnit;
+    vec4 crossings = vec4(outerTwo(atFirstRow, isLeft), outerTwo(atFirstRow, isRight));
+    vec4 steps = vec4(outerTwo(aRow, isLeft), outerTwo(aRow, isRight));
+
+    vec3 depth = vec3(depths[corners.x], depths[corners.y], depths[corners.z]);
+    vec2 rises = (depth.yz - depth.x) / (edges.x + edges.y + edges.z);
+    vec3 plane = vec3(dot(vec2(alongX.yz), rises) * SUBPIXELS, dot(vec2(alongY.yz), rises) * SUBPIXELS,
+                      depth.x + dot(vec2(edges.yz), rises));
+    float nearest = max(depth.x, max(depth.y, depth.z)), width = box.z - box.x + 1, height = box.w - box.y + 1;
 
     Mask mask;
-    if (MASKS && isMasked) mask = maskOf(id);
-    int width = box.z - box.x;
-    bool usesSpans = subgroupAny(width >= SCANLINE_WIDTH);
-    vec3 pixelsPerUnit = -1 / vec3(alongX);
-    for (int pixelY = box.y; pixelY <= box.w; pixelY++, row += alongY) {
-        int from = 0, to = width;
-        if (usesSpans) {
-            // Where each edge crosses the row, a little generously: the integer test below has the last word.
-            vec3 crossings = vec3(row) * pixelsPerUnit;
-            vec3 starts = mix(vec3(0), crossings, greaterThan(alongX, ivec3(0)));
-            vec3 ends = mix(vec3(width), crossings, lessThan(alongX, ivec3(0)));
-            from = int(clamp(max(starts.x, max(starts.y, starts.z)) + 0.99, 0, width + 1));
-            to = int(clamp(min(ends.x, min(ends.y, ends.z)) + 1.01, 0, width + 1)) - 1;
-        }
-        ivec3 edges = row + alongX * from;
-        for (int pixelX = box.x + from; pixelX <= box.x + to; pixelX++, edges += alongX) {
-            if ((edges.x | edges.y | edges.z) < 0 || MASKS && isMasked && !covers(mask, ivec2(pixelX, pixelY))) continue;
-            precise float here = fma(float(edges.y - bias.y), slopes.x, fma(float(edges.z - bias.z), slopes.y, depth.x));
-            writePixel(ivec2(pixelX, pixelY), here, id);
+    if (isMasked) mask = maskOf(id);
+    [[dont_unroll]] for (float row = 0; row < height; row++, box.y++) {
+        vec4 here = crossings + steps * row;
+        float from = ceil(max(max(here.x, here.y), 0)), to = min(min(here.z, here.w), width),
+              rowDepth = plane.z + plane.y * row;
+        ivec2 pixel = ivec2(box.x + int(min(from, width)), box.y);
+        [[dont_unroll]] for (float column = from; column < to; column++, pixel.x++) {
+            // A sliver's steep plane may round past its corners, and culling relied on those.
+            if (!isMasked || covers(mask, pixel))
+                writePixel(pixel, clamp(rowDepth + plane.x * column, 1e-37, nearest), id);
         }
     }
 }
 
-// Drops a triangle, lists it as small, or queues it as large. Its cluster's share of the arrays starts at `base`.
-void sortTriangle(uint slot, uvec2 entry, Cluster cluster, bool isMirrored, uint base, uint triangle) {
-    bool isDoubleSided = (entry.x & VISIBLE_DOUBLE_SIDED) != 0, isMasked = (entry.x & VISIBLE_MASKED) != 0;
-    uvec3 vertices = triangleOf(entry.y, cluster, triangle), corners = base + vertices;
+// Drops a triangle or lists it, unless it is large. Its cluster's share of the arrays starts at `base`.
+bool listUnlessLarge(uvec2 entry, uvec3 vertices, bool isMirrored, uint base, uint triangle) {
+    uvec3 corners = base + vertices;
     ivec2 a = places[corners.x], b = places[corners.y], c = places[corners.z];
     ivec2 low = min(a, min(b, c)), high = max(a, max(b, c));
     ivec4 box = pixelsIn(low, high);
-    bool isSnapped = low.x != UNSNAPPED;
-    if (isSnapped && isEmpty(box)) return;
+    if (low.x == UNSNAPPED) return false;
+    if (isEmpty(box)) return true;
+    if (max(high.x - low.x, high.y - low.y) > SMALL_SIDE) return false;
 
-    if (isSnapped && all(lessThanEqual(high - low, ivec2(SMALL_SIDE)))) {
-        int area = smallDoubleArea(a, b, c);
-        bool flips = needsFlip(area, isDoubleSided, isMirrored);
-        if (flips ? area >= 0 : area <= 0) return;
-        if (flips) corners = corners.xzy;
-        small[atomicAdd(small_count, 1)] = corners.x | corners.y << 8 | corners.z << 16 | base + triangle << 24 | uint(isMasked) << 31;
-        return;
-    }
-    // Rare, so the corners are decoded again rather than kept in registers.
-    mat4 toClip = localToClip(view.draw, instances[entry.x & VISIBLE_INSTANCE]);
+    int area = (c.x - a.x) * (b.y - a.y) - (c.y - a.y) * (b.x - a.x);
+    bool flips = needsFlip(area, (entry.x & VISIBLE_DOUBLE_SIDED) != 0, isMirrored);
+    if (flips ? area >= 0 : area <= 0) return true;
+    if (flips) corners = corners.xzy;
+    uint masked = uint(MASKS && (entry.x & VISIBLE_MASKED) != 0);
+    listed[atomicAdd(listed_count, 1)] =
+        corners.x | corners.y << 8 | corners.z << 16 | base + triangle << 24 | masked << 31;
+    return true;
+}
+
+// Rare, so everything is fetched again rather than kept in registers.
+void sortLarge(uint slot, uint triangle) {
+    uvec2 entry = visible_queue[slot];
+    InstanceRecord instance = instances[entry.x & VISIBLE_INSTANCE];
+    Cluster cluster = clusters[entry.y];
+    uvec3 vertices = triangleOf(entry.y, cluster, triangle);
+    mat4 toClip = localToClip(view.draw, instance);
     vec4 clip[3];
-    [[unroll]] for (uint corner = 0; corner < 3; corner++) {
+    [[unroll]] for (uint corner = 0; corner < 3; corner++)
         clip[corner] = transformPoint(toClip, positionOf(entry.y, cluster, vertices[corner]));
-    }
+
+    ivec2 a = snap(clip[0]), b = snap(clip[1]), c = snap(clip[2]);
     int turn = winding(clip[0], clip[1], clip[2], a, b, c);
-    bool flips = needsFlip(turn, isDoubleSided, isMirrored);
-    if (!isSnapped) box = clippedBox(clip);
+    bool flips = needsFlip(turn, (entry.x & VISIBLE_DOUBLE_SIDED) != 0, isMirrored(instance));
+    ivec4 box = areSnapped(a, b, c) ? pixelsIn(min(a, min(b, c)), max(a, max(b, c))) : clippedBox(clip);
     if ((flips ? turn >= 0 : turn <= 0) || isEmpty(box)) return;
-    queueLarge(clip[0], flips ? clip[2] : clip[1], flips ? clip[1] : clip[2], box, slot << PIXEL_TRIANGLE_BITS | triangle, isMasked);
+    queueLarge(clip[0], flips ? clip[2] : clip[1], flips ? clip[1] : clip[2], box,
+               slot << PIXEL_TRIANGLE_BITS | triangle, (entry.x & VISIBLE_MASKED) != 0);
 }
 
 void main() {
     uint firstSlot = slotToRead(QUEUE, DISPATCH_GROUP * CLUSTERS);
     if (firstSlot == NO_SLOT) return;
-    uint share = CLUSTERS == 1 ? 0 : gl_LocalInvocationIndex / LANES, lane = gl_LocalInvocationIndex % LANES, base = share * ROOM;
+    uint share = CLUSTERS == 1 ? 0 : gl_LocalInvocationIndex / LANES, lane = gl_LocalInvocationIndex % LANES,
+         base = share * ROOM;
     // Threads past the queue's end must still reach the barriers.
-    bool hasCluster = slotToRead(QUEUE, DISPATCH_GROUP * CLUSTERS + share) != NO_SLOT;
+    bool hasCluster = CLUSTERS == 1 || slotToRead(QUEUE, DISPATCH_GROUP * CLUSTERS + share) != NO_SLOT;
     uvec2 entry = visible_queue[hasCluster ? firstSlot + share : firstSlot];
     Cluster cluster = clusters[entry.y];
     if (!hasCluster) cluster.counts = 0;
     InstanceRecord instance = instances[entry.x & VISIBLE_INSTANCE];
 
-    if (gl_LocalInvocationIndex == 0) small_count = 0;
+    if (gl_LocalInvocationIndex == 0) listed_count = 0;
     mat4 toClip = localToClip(view.draw, instance);
-    for (uint vertex = lane; vertex < vertexCount(cluster); vertex += LANES) {
+    [[dont_unroll]] for (uint vertex = lane; vertex < vertexCount(cluster); vertex += LANES) {
         vec4 clip = transformPoint(toClip, positionOf(entry.y, cluster, vertex));
         places[base + vertex] = snap(clip);
         depths[base + vertex] = depthOf(clip);
     }
     barrier();
 
-    for (uint triangle = lane; triangle < triangleCount(cluster); triangle += LANES) {
-        sortTriangle(firstSlot + share, entry, cluster, isMirrored(instance), base, triangle);
+    uint large = 0; // a bit for each of this thread's triangles
+    [[dont_unroll]] for (uint triangle = lane; triangle < triangleCount(cluster); triangle += LANES) {
+        if (!listUnlessLarge(entry, triangleOf(entry.y, cluster, triangle), isMirrored(instance), base, triangle))
+            large |= 1 << triangle / LANES;
     }
     barrier();
 
-    for (uint index = gl_LocalInvocationIndex; index < small_count; index += gl_WorkGroupSize.x) {
-        uvec4 fields = uvec4(small[index]) >> uvec4(0, 8, 16, 24) & 0x7f;
-        drawSmall(fields.xyz, firstSlot + fields.w / ROOM << PIXEL_TRIANGLE_BITS | fields.w % ROOM, small[index] >> 31 != 0);
+    [[dont_unroll]] for (uint index = gl_LocalInvocationIndex; index < listed_count; index += gl_WorkGroupSize.x) {
+        uint packed = listed[index];
+        uvec4 fields = uvec4(packed) >> uvec4(0, 8, 16, 24) & 0x7f;
+        drawSmall(fields.xyz, firstSlot + fields.w / ROOM << PIXEL_TRIANGLE_BITS | fields.w % ROOM,
+                  MASKS && packed >> 31 != 0);
     }
+    [[dont_unroll]] for (; large != 0; large &= large - 1)
+        sortLarge(firstSlot + share, lane + findLSB(large) * LANES);
 }

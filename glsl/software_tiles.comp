@@ -38,7 +38,8 @@ Edge edgeBetween(vec4 from, vec4 to, ivec2 snappedFrom, ivec2 snappedTo) {
     }
     ivec2 anchor = snappedFrom.x != UNSNAPPED ? snappedFrom : snappedTo;
     if (anchor.x != UNSNAPPED) edge.constant -= evaluate(edge, anchor);
-    edge.constant += edgeBias(edge.gradient.x, edge.gradient.y);
+    // The top-left rule: a pixel centre right on an edge belongs to the triangle only for a left or top edge.
+    if (edge.gradient.x < 0 || edge.gradient.x == 0 && edge.gradient.y <= 0) edge.constant--;
     return edge;
 }
 
@@ -57,11 +58,13 @@ float depthAt(DepthPlane plane, vec2 point) {
 DepthPlane depthPlane(vec4 a, vec4 b, vec4 c, ivec2 snapped[3]) {
     vec3 depth = vec3(depthOf(a), depthOf(b), depthOf(c));
     bool isInFront = min(a.w, min(b.w, c.w)) > 0;
-    float least = isInFront ? min(depth.x, min(depth.y, depth.z)) : 0, greatest = isInFront ? max(depth.x, max(depth.y, depth.z)) : 2;
+    float least = isInFront ? min(depth.x, min(depth.y, depth.z)) : 0,
+          greatest = isInFront ? max(depth.x, max(depth.y, depth.z)) : 2;
     if (areSnapped(snapped[0], snapped[1], snapped[2])) {
         vec2 toB = snapped[1] - snapped[0], toC = snapped[2] - snapped[0], rise = depth.yz - depth.x;
         vec2 slope = (rise.x * vec2(-toC.y, toC.x) + rise.y * vec2(toB.y, -toB.x)) * SUBPIXELS;
-        return DepthPlane(vec2(snapped[0]) / SUBPIXELS, slope / float(doubleArea(snapped[0], snapped[1], snapped[2])), depth.x, least, greatest);
+        return DepthPlane(vec2(snapped[0]) / SUBPIXELS, slope / float(doubleArea(snapped[0], snapped[1], snapped[2])),
+                          depth.x, least, greatest);
     }
     vec4 toB = b - a, toC = c - a;
     vec3 normal = cross(toB.xyw, toC.xyw);
@@ -91,8 +94,8 @@ void main() {
 
     vec4 a = triangle.corners[0], b = triangle.corners[1], c = triangle.corners[2];
     ivec2 snapped[3] = {snap(a), snap(b), snap(c)};
-    Edge edges[3] = {
-        edgeBetween(a, b, snapped[0], snapped[1]), edgeBetween(b, c, snapped[1], snapped[2]), edgeBetween(c, a, snapped[2], snapped[0])};
+    Edge edges[3] = {edgeBetween(a, b, snapped[0], snapped[1]), edgeBetween(b, c, snapped[1], snapped[2]),
+                     edgeBetween(c, a, snapped[2], snapped[0])};
     DepthPlane plane = depthPlane(a, b, c, snapped);
 
     ivec2 local = ivec2(gl_LocalInvocationID.xy), lastPixel = unpackPixel(triangle.last_pixel);
@@ -109,7 +112,8 @@ void main() {
         if ((evaluate(edges[0], center) | evaluate(edges[1], center) | evaluate(edges[2], center)) < 0) continue;
         float depth = depthAt(plane, pixel + 0.5);
         // Testing depth against 1 is all the clipping that the near plane needs.
-        if (any(greaterThan(pixel, lastPixel)) || !(depth > 0 && depth <= 1) || isMasked && !covers(mask, pixel)) continue;
+        if (any(greaterThan(pixel, lastPixel)) || !(depth > 0 && depth <= 1) || isMasked && !covers(mask, pixel))
+            continue;
         writePixel(pixel, depth, triangle.id);
     }
 }

@@ -17,9 +17,10 @@
 layout(std430) uniform;
 layout(std430) buffer;
 
-// Ids 0 and 1 are workgroup sizes.
-layout(constant_id = 2) const bool MASKS = false; // some triangles have an alpha test
-layout(constant_id = 3) const bool COUNT_OVERDRAW = false;
+layout(constant_id = CONSTANT_MASKS) const bool MASKS = false; // some triangles have an alpha test
+layout(constant_id = CONSTANT_COUNT_OVERDRAW) const bool COUNT_OVERDRAW = false;
+layout(constant_id = CONSTANT_COUNT_VERDICTS) const bool COUNT_VERDICTS = false;
+layout(constant_id = CONSTANT_HZB_GATHER) const bool HZB_GATHER = false;
 
 layout(push_constant) uniform PushBlock { Push push; };
 layout(binding = BINDING_VIEW) uniform ViewBlock { View view; };
@@ -27,7 +28,9 @@ layout(binding = BINDING_COUNTERS) buffer ScratchBlock { Scratch scratch; };
 
 // The scene.
 layout(binding = BINDING_INSTANCES) readonly restrict buffer InstanceBlock { InstanceRecord instances[]; };
-layout(binding = BINDING_PREVIOUS_INSTANCES) readonly restrict buffer PreviousBlock { InstanceRecord previous_instances[]; };
+layout(binding = BINDING_PREVIOUS_INSTANCES) readonly restrict buffer PreviousBlock {
+    InstanceRecord previous_instances[];
+};
 layout(binding = BINDING_MESHES) readonly restrict buffer MeshBlock { MeshRecord meshes[]; };
 layout(binding = BINDING_MATERIALS) readonly restrict buffer MaterialBlock { MaterialRecord materials[]; };
 layout(binding = BINDING_NODES) readonly restrict buffer NodeBlock { Node nodes[]; };

@@ -50,10 +50,8 @@ vec3 positionOf(uint index, Cluster cluster, uint vertex) {
     uint stream = geometryStream(index, cluster) + (triangleCount(cluster) * TRIANGLE_BITS + 31) / 32;
     uvec3 bits = uvec3(cluster.counts) >> uvec3(16, 21, 26) & 31;
     uint bit = vertex * (bits.x + bits.y + bits.z);
-    ivec3 above = ivec3(
-        readBits(stream, bit, bits.x),
-        readBits(stream, bit + bits.x, bits.y),
-        readBits(stream, bit + bits.x + bits.y, bits.z));
+    ivec3 above = ivec3(readBits(stream, bit, bits.x), readBits(stream, bit + bits.x, bits.y),
+                        readBits(stream, bit + bits.x + bits.y, bits.z));
     return vec3(cluster.grid_min + above) * stepOf(cluster.format & 0xff);
 }
 

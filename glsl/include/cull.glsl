@@ -14,16 +14,17 @@ const float SNAP = 1.0 / 256;
 struct Footprint {
     bool isOutside;
     bool crossesNearPlane; // then the rest means nothing
+    bool leavesGuardBand;
     ivec2 first, last; // the pixels whose centres it may cover
     float nearest;
 };
 
-Footprint footprintOf(Eye eye, InstanceRecord instance, vec3 center, vec3 extent) {
-    mat4 toClip = localToClip(eye, instance);
+Footprint footprintOf(mat4 toClip, vec3 center, vec3 extent) {
     vec4 middle = transformPoint(toClip, center);
     vec4 x = toClip[0] * extent.x, y = toClip[1] * extent.y, z = toClip[2] * extent.z;
     vec3 reach = abs(center) + extent;
-    vec4 slack = ROUNDING * (abs(toClip[0]) * reach.x + abs(toClip[1]) * reach.y + abs(toClip[2]) * reach.z + abs(toClip[3]));
+    vec4 slack =
+        ROUNDING * (abs(toClip[0]) * reach.x + abs(toClip[1]) * reach.y + abs(toClip[2]) * reach.z + abs(toClip[3]));
 
     // How far the innermost corner lies inside the planes x, y, z <= w and x, y >= -w.
     vec3 below = middle.w - middle.xyz + abs(x.w - x.xyz) + abs(y.w - y.xyz) + abs(z.w - z.xyz) + slack.xyz + slack.w;
@@ -36,16 +37,15 @@ Footprint footprintOf(Eye eye, InstanceRecord instance, vec3 center, vec3 extent
     footprint.crossesNearPlane = greatestZ >= leastW;
     footprint.nearest = greatestZ / leastW;
 
-    vec2 low = vec2(2), high = vec2(-2);
-    [[unroll]] for (uint corner = 0; corner < 8; corner++) {
-        vec4 clip = middle + ((corner & 1) == 0 ? x : -x) + ((corner & 2) == 0 ? y : -y) + ((corner & 4) == 0 ? z : -z);
-        vec2 projected = clip.xy * (1 / clip.w);
-        low = min(low, projected);
-        high = max(high, projected);
-    }
-    vec2 pad = SNAP + (slack.xy + slack.w) / leastW * view.half_size;
-    footprint.first = ivec2(max(ceil((low + 1) * view.half_size - 0.5 - pad), 0));
-    footprint.last = ivec2(min(floor((high + 1) * view.half_size - 0.5 + pad), view.size - 1));
+    // A step d from the middle moves its image p by (d.xy - p d.w) / w. That bounds the box without projecting
+    // eight corners, and is nearly as tight unless the box is about as deep as it is far.
+    vec2 point = middle.xy / middle.w;
+    vec2 spread = abs(x.xy - point * x.w) + abs(y.xy - point * y.w) + abs(z.xy - point * z.w) + slack.xy +
+                  slack.w * (1 + abs(point));
+    vec2 place = (point + 1) * view.half_size - 0.5, pixels = spread / leastW * view.half_size + SNAP;
+    footprint.leavesGuardBand = any(greaterThan(abs(point) * view.half_size + pixels, vec2(GUARD_BAND)));
+    footprint.first = ivec2(clamp(ceil(place - pixels), vec2(0), vec2(view.size)));
+    footprint.last = ivec2(clamp(floor(place + pixels), vec2(-1), vec2(view.size - 1)));
     return footprint;
 }
 
@@ -55,14 +55,14 @@ bool coversNoPixel(Footprint footprint) {
 
 // In the first pass VERDICT_OCCLUDED is only a guess, and the caller keeps the box for the second.
 uint testBox(InstanceRecord instance, vec3 center, vec3 extent, int quads) {
-    Footprint footprint = footprintOf(view.cull, instance, center, extent);
+    Footprint footprint = footprintOf(localToClip(view.cull, instance), center, extent);
     if (footprint.isOutside) return isOn(SWITCH_CULL_FRUSTUM) ? VERDICT_OUTSIDE : VERDICT_VISIBLE;
     if (footprint.crossesNearPlane) return VERDICT_VISIBLE;
     if (coversNoPixel(footprint)) return isOn(SWITCH_CULL_SUBPIXEL_BOUNDS) ? VERDICT_NO_PIXEL : VERDICT_VISIBLE;
     if (push.pass == PASS_PRE || push.pass == PASS_FIRST && !isOn(SWITCH_GUESS)) return VERDICT_VISIBLE;
 
     if (push.pass == PASS_FIRST && isOn(SWITCH_GUESS_IS_OLD)) {
-        footprint = footprintOf(view.guess, asLastFrame(instance), center, extent);
+        footprint = footprintOf(localToClip(view.guess, asLastFrame(instance)), center, extent);
         if (footprint.crossesNearPlane && !footprint.isOutside) return VERDICT_VISIBLE;
         // The guess knows nothing of it; the second pass will.
         if (footprint.isOutside || coversNoPixel(footprint)) return VERDICT_OCCLUDED;
@@ -75,7 +75,7 @@ bool isKeptForSecondPass(uint verdict) {
 }
 
 void count(uint stage, uint verdict) {
-    if (isOn(SWITCH_COUNT_VERDICTS)) atomicAdd(scratch.counters.verdicts[push.pass][stage][verdict], 1);
+    if (COUNT_VERDICTS) atomicAdd(scratch.counters.verdicts[push.pass][stage][verdict], 1);
 }
 
 #endif

@@ -8,7 +8,7 @@
 #include "queue.glsl"
 
 // A cluster that is wrongly kept costs far more than a closer look at the HZB.
-layout(constant_id = 5) const int CLUSTER_QUADS = 4;
+const int CLUSTER_QUADS = 4;
 
 const uint SOFTWARE = 0, HARDWARE = 1;
 
@@ -40,11 +40,13 @@ bool facesAway(InstanceRecord instance, Cluster cluster) {
 bool acceptCluster(uvec2 entry, InstanceRecord instance, Cluster cluster, uint rasterizer) {
     bool hasBack = isOn(SWITCH_CULL_CONES) && (entry.x & VISIBLE_DOUBLE_SIDED) == 0;
     uint verdict = hasBack && facesAway(instance, cluster)
-        ? VERDICT_BACK_FACING : testBox(instance, cluster.center_errors.vector, cluster.extent_cone.vector, CLUSTER_QUADS);
+                       ? VERDICT_BACK_FACING
+                       : testBox(instance, cluster.center_errors.vector, cluster.extent_cone.vector, CLUSTER_QUADS);
     count(STAGE_CLUSTERS, verdict);
     bool isDrawn = verdict == VERDICT_VISIBLE;
     // Traversal may not ask for the finer group: this cluster's own depth can hide that group's box.
-    if (isDrawn && (entry.x & VISIBLE_TOO_COARSE) != 0) request(sourceGroup(instance, cluster), ownErrorPixels(instance, cluster));
+    if (isDrawn && (entry.x & VISIBLE_TOO_COARSE) != 0)
+        request(sourceGroup(instance, cluster), ownErrorPixels(instance, cluster));
 
     uint kept = reserveSlot(PASS_SECOND, QUEUE_CANDIDATES, isKeptForSecondPass(verdict));
     if (kept != NO_SLOT) candidate_queue[kept] = uvec2(entry.x & VISIBLE_INSTANCE, entry.y);

@@ -4,7 +4,7 @@
 #include "queue.glsl"
 #include "raster.glsl"
 
-layout(local_size_x_id = 0) in;
+layout(local_size_x_id = CONSTANT_MESH_GROUP_SIZE) in;
 layout(triangles, max_vertices = MAX_CLUSTER_VERTICES, max_primitives = MAX_CLUSTER_TRIANGLES) out;
 
 layout(location = 0) perprimitiveEXT flat out uint out_id[];
@@ -14,10 +14,17 @@ shared ivec2 places[MAX_CLUSTER_VERTICES];
 shared uint survivors[MAX_CLUSTER_TRIANGLES]; // a byte for each corner, and one for the triangle
 shared uint survivor_count;
 
-uint testTriangle(uvec3 corners, bool isDrawnSide) {
-    if (isOn(SWITCH_CULL_BACK_TRIANGLES) && !isDrawnSide) return VERDICT_BACK_FACING;
+// Also turns the corners so that a triangle that is to be drawn is counter-clockwise.
+uint testTriangle(inout uvec3 corners, bool isDoubleSided, bool isMirrored) {
     ivec2 a = places[corners.x], b = places[corners.y], c = places[corners.z];
-    if (!areSnapped(a, b, c)) return VERDICT_VISIBLE;
+    bool isSnapped = areSnapped(a, b, c);
+    int turn = isSnapped ? int(sign(doubleArea(a, b, c)))
+                         : unsnappedWinding(positions[corners.x], positions[corners.y], positions[corners.z]);
+    bool flips = needsFlip(turn, isDoubleSided, isMirrored);
+    if (flips) corners = corners.xzy;
+    if (isOn(SWITCH_CULL_BACK_TRIANGLES) && (flips ? turn >= 0 : turn <= 0)) return VERDICT_BACK_FACING;
+    if (!isSnapped) return VERDICT_VISIBLE;
+
     ivec4 box = pixelsIn(min(a, min(b, c)), max(a, max(b, c)));
     if (isEmpty(box)) return isOn(SWITCH_CULL_SUBPIXEL_TRIANGLES) ? VERDICT_NO_PIXEL : VERDICT_VISIBLE;
     // A triangle cannot be kept for later, so only the second pass's HZB, which is no guess, may hide one.
@@ -34,7 +41,7 @@ void emitCluster(uint slot) {
     uint thread = gl_LocalInvocationIndex, threads = gl_WorkGroupSize.x;
 
     if (thread == 0) survivor_count = 0;
-    for (uint vertex = thread; vertex < vertexCount(cluster); vertex += threads) {
+    [[dont_unroll]] for (uint vertex = thread; vertex < vertexCount(cluster); vertex += threads) {
         vec4 clip = transformPoint(toClip, positionOf(entry.y, cluster, vertex));
         ivec2 place = snap(clip);
         places[vertex] = place;
@@ -42,15 +49,11 @@ void emitCluster(uint slot) {
     }
     barrier();
 
-    for (uint triangle = thread; triangle < triangleCount(cluster); triangle += threads) {
+    [[dont_unroll]] for (uint triangle = thread; triangle < triangleCount(cluster); triangle += threads) {
         uvec3 corners = triangleOf(entry.y, cluster, triangle);
-        int turn = winding(positions[corners.x], positions[corners.y], positions[corners.z],
-                           places[corners.x], places[corners.y], places[corners.z]);
-        bool flips = needsFlip(turn, (entry.x & VISIBLE_DOUBLE_SIDED) != 0, isMirrored(instance));
-        uint verdict = testTriangle(corners, flips ? turn < 0 : turn > 0);
+        uint verdict = testTriangle(corners, (entry.x & VISIBLE_DOUBLE_SIDED) != 0, isMirrored(instance));
         count(STAGE_TRIANGLES, verdict);
         if (verdict != VERDICT_VISIBLE) continue;
-        if (flips) corners = corners.xzy;
         survivors[atomicAdd(survivor_count, 1)] = corners.x | corners.y << 8 | corners.z << 16 | triangle << 24;
     }
     barrier();
@@ -58,10 +61,10 @@ void emitCluster(uint slot) {
     // Once, before any output, and within the declared limits: some devices hang otherwise.
     uint triangles = survivor_count, vertices = triangles == 0 ? 0 : vertexCount(cluster);
     SetMeshOutputsEXT(vertices, triangles);
-    for (uint vertex = thread; vertex < vertices; vertex += threads) {
+    [[dont_unroll]] for (uint vertex = thread; vertex < vertices; vertex += threads) {
         gl_MeshVerticesEXT[vertex].gl_Position = positions[vertex];
     }
-    for (uint survivor = thread; survivor < triangles; survivor += threads) {
+    [[dont_unroll]] for (uint survivor = thread; survivor < triangles; survivor += threads) {
         uvec4 fields = uvec4(survivors[survivor]) >> uvec4(0, 8, 16, 24) & 0xff;
         gl_PrimitiveTriangleIndicesEXT[survivor] = fields.xyz;
         out_id[survivor] = slot << PIXEL_TRIANGLE_BITS | fields.w;

@@ -8,7 +8,7 @@
 // The farthest of the texels from `first` to `last`, which are at most 2x2.
 float farthestOfQuad(ivec2 first, ivec2 last, int level) {
     vec2 texel = 1 / vec2(max(view.hzb_size >> level, 1));
-    if (isOn(SWITCH_HZB_GATHER)) {
+    if (HZB_GATHER) {
         vec4 quad = textureGather(nonuniformEXT(sampler2D(hzb_levels[level], point_sampler)), (first + 1) * texel);
         vec2 columns = last.y > first.y ? min(quad.wz, quad.xy) : quad.wz;
         return last.x > first.x ? min(columns.x, columns.y) : columns.x;
@@ -26,9 +26,12 @@ bool isHidden(ivec2 first, ivec2 last, float depth, int quads) {
     first >>= level;
     last >>= level;
     float farthest = 1;
-    [[unroll]] for (int quad = 0; quad < quads * quads; quad++) {
-        ivec2 corner = first + 2 * ivec2(quad % quads, quad / quads);
-        if (all(lessThanEqual(corner, last))) farthest = min(farthest, farthestOfQuad(corner, min(corner + 1, last), level));
+    [[dont_unroll]] for (int y = first.y; y <= last.y; y += 2) {
+        [[unroll]] for (int quad = 0; quad < quads; quad++) {
+            ivec2 corner = ivec2(min(first.x + 2 * quad, last.x), y);
+            farthest = min(farthest, farthestOfQuad(corner, min(corner + 1, last), level));
+        }
+        if (depth >= farthest) break;
     }
     return depth < farthest;
 }

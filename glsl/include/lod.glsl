@@ -12,8 +12,9 @@ float preciseDot(vec3 a, vec3 b) {
 
 // A local sphere, relative to the eye.
 vec4 placeSphere(InstanceRecord instance, vec4 sphere) {
-    precise vec3 center = fma(instance.x_axis, sphere.xxx,
-        fma(instance.y_axis, sphere.yyy, fma(instance.z_axis, sphere.zzz, positionFrom(view.cull, instance))));
+    precise vec3 center =
+        fma(instance.x_axis, sphere.xxx,
+            fma(instance.y_axis, sphere.yyy, fma(instance.z_axis, sphere.zzz, positionFrom(view.cull, instance))));
     precise float radius = sphere.w * instance.scale;
     return vec4(center, radius);
 }
@@ -30,8 +31,8 @@ float projectedPixels(InstanceRecord instance, vec4 sphere, float length) {
     precise float asideSquared = preciseDot(aside, aside);
     precise float distanceSquared = fma(depth, depth, asideSquared);
     precise float tangentSquared = fma(-placed.w, placed.w, distanceSquared);
-    precise float cosine = tangentSquared > 0
-        ? fma(depth, sqrt(tangentSquared), -placed.w * sqrt(asideSquared)) / distanceSquared : 0;
+    precise float cosine =
+        tangentSquared > 0 ? fma(depth, sqrt(tangentSquared), -placed.w * sqrt(asideSquared)) / distanceSquared : 0;
     precise float projected = pixels / (max(depth - placed.w, view.cull.near) * max(cosine, view.cull.corner_cosine));
     return projected;
 }

@@ -36,7 +36,7 @@ void growDispatch(uint pass, uint queue, uint before, uint after) {
 // The same for draws, each of which takes DRAW_GROUPS workgroups, or as many instances of a vertex shader.
 void growDraws(uint pass, uint queue, uint before, uint after) {
     uint bin = queue - QUEUE_HARDWARE_OPAQUE;
-    for (uint draw = before / DRAW_GROUPS; draw * DRAW_GROUPS < after; draw++) {
+    [[dont_unroll]] for (uint draw = before / DRAW_GROUPS; draw * DRAW_GROUPS < after; draw++) {
         uint groups = min(after - draw * DRAW_GROUPS, DRAW_GROUPS);
         atomicMax(scratch.draws[pass][bin][draw].words[isOn(SWITCH_VERTEX_STAGE) ? 1 : 0], groups);
         if (draw * DRAW_GROUPS < before) continue;
@@ -50,26 +50,37 @@ void growDraws(uint pass, uint queue, uint before, uint after) {
     }
 }
 
-// Makes room for this thread's `count` items with one atomic a subgroup, and returns the index of the first.
+// Makes room for a subgroup's `total` items with one atomic, and returns the index of the first.
 // All threads of the subgroup that arrive together must name the same queue.
-uint reserve(uint pass, uint queue, uint count) {
-    uint total = subgroupAdd(count), offset = subgroupExclusiveAdd(count), first = 0;
+uint reserveTogether(uint pass, uint queue, uint total) {
+    uint first = 0;
     if (total > 0 && subgroupElect()) {
         first = atomicAdd(scratch.counters.queues[pass][queue].count, total);
         bool isDrawn = queue == QUEUE_HARDWARE_OPAQUE || queue == QUEUE_HARDWARE_MASKED;
         bool isGroupEach = queue == QUEUE_SOFTWARE || queue == QUEUE_BINS;
-        uint groupItems = isDrawn ? view.draw_group_items : isGroupEach ? 1 : queue == QUEUE_SOFTWARE_TINY ? TINY_CLUSTERS : CULL_GROUP_SIZE;
+        uint groupItems = isDrawn                        ? view.draw_group_items
+                          : isGroupEach                  ? 1
+                          : queue == QUEUE_SOFTWARE_TINY ? TINY_CLUSTERS
+                                                         : CULL_GROUP_SIZE;
         uint before = divideUp(first, groupItems);
         uint after = divideUp(min(first + total, view.regions[pass][queue].capacity), groupItems);
         if (after > before && isDrawn) growDraws(pass, queue, before, after);
         if (after > before && !isDrawn && queue != QUEUE_LARGE) growDispatch(pass, queue, before, after);
     }
-    return subgroupBroadcastFirst(first) + offset;
+    return subgroupBroadcastFirst(first);
+}
+
+// The index of the first of this thread's `count` items.
+uint reserve(uint pass, uint queue, uint count) {
+    return reserveTogether(pass, queue, subgroupAdd(count)) + subgroupExclusiveAdd(count);
 }
 
 // The slot for one item, or NO_SLOT if it is not `wanted` or does not fit.
 uint reserveSlot(uint pass, uint queue, bool wanted) {
-    uint index = reserve(pass, queue, uint(wanted));
+    uvec4 wanting = subgroupBallot(wanted);
+    if (wanting == uvec4(0)) return NO_SLOT;
+    uint index =
+        reserveTogether(pass, queue, subgroupBallotBitCount(wanting)) + subgroupBallotExclusiveBitCount(wanting);
     return wanted ? slotToWrite(pass, queue, index) : NO_SLOT;
 }
 

@@ -5,9 +5,6 @@
 #include "bindings.glsl"
 
 const int SUBPIXELS = 1 << SUBPIXEL_BITS;
-// A vertex farther than this many pixels from the screen's middle is not snapped. Its triangles are worked out
-// in homogeneous coordinates, as are those that cross the near plane.
-const float GUARD_BAND = 16384;
 const int UNSNAPPED = -1 << 30;
 
 // A vertex's place in subpixels, or UNSNAPPED.
@@ -36,9 +33,10 @@ bool areSnapped(ivec2 a, ivec2 b, ivec2 c) {
     return min(a.x, min(b.x, c.x)) != UNSNAPPED;
 }
 
-// The first and last pixel whose centre lies in a box of subpixels. The first is past the last if there is none.
+// The first and last pixel whose centre lies in a triangle's box of subpixels; by the top-left rule, one on its
+// bottom or right side does not. The first is past the last if there is none.
 ivec4 pixelsIn(ivec2 low, ivec2 high) {
-    ivec2 first = low + (SUBPIXELS / 2 - 1) >> SUBPIXEL_BITS, last = high - SUBPIXELS / 2 >> SUBPIXEL_BITS;
+    ivec2 first = low + (SUBPIXELS / 2 - 1) >> SUBPIXEL_BITS, last = high - (SUBPIXELS / 2 + 1) >> SUBPIXEL_BITS;
     return ivec4(max(first, 0), min(last, ivec2(view.size) - 1));
 }
 
@@ -52,9 +50,13 @@ int64_t doubleArea(ivec2 a, ivec2 b, ivec2 c) {
 }
 
 // 1 if counter-clockwise, -1 if clockwise, 0 if edge-on.
-int winding(vec4 a, vec4 b, vec4 c, ivec2 snappedA, ivec2 snappedB, ivec2 snappedC) {
-    if (areSnapped(snappedA, snappedB, snappedC)) return int(sign(doubleArea(snappedA, snappedB, snappedC)));
+int unsnappedWinding(vec4 a, vec4 b, vec4 c) {
     return int(sign(dot(a.xyw, cross(c.xyw - a.xyw, b.xyw - a.xyw))));
+}
+
+int winding(vec4 a, vec4 b, vec4 c, ivec2 snappedA, ivec2 snappedB, ivec2 snappedC) {
+    return areSnapped(snappedA, snappedB, snappedC) ? int(sign(doubleArea(snappedA, snappedB, snappedC)))
+                                                    : unsnappedWinding(a, b, c);
 }
 
 // Whether to swap two corners, so that a triangle is counter-clockwise just when it is to be drawn.

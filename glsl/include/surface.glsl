@@ -21,7 +21,8 @@ bool isFromSecondPass(uint id) {
 }
 
 bool isFromHardware(uint id) {
-    return id >> PIXEL_TRIANGLE_BITS >= view.regions[isFromSecondPass(id) ? PASS_SECOND : PASS_FIRST][QUEUE_HARDWARE_OPAQUE].start;
+    return id >> PIXEL_TRIANGLE_BITS >=
+           view.regions[isFromSecondPass(id) ? PASS_SECOND : PASS_FIRST][QUEUE_HARDWARE_OPAQUE].start;
 }
 
 vec3 normalizeOr(vec3 direction, vec3 otherwise) {
@@ -66,7 +67,8 @@ Surface surfaceAt(Triangle triangle, ivec2 pixel) {
     surface.local = triangle.local * weights.at;
     surface.position = axesOf(instance) * surface.local + positionFrom(view.draw, instance);
     surface.to_eye = isPerspective(view.draw) ? -normalize(surface.position) : -view.draw.forward;
-    mat2x3 edges = axesOf(instance) / instance.scale * mat2x3(triangle.local[1] - triangle.local[0], triangle.local[2] - triangle.local[0]);
+    mat2x3 edges = axesOf(instance) / instance.scale *
+                   mat2x3(triangle.local[1] - triangle.local[0], triangle.local[2] - triangle.local[0]);
     vec3 face = normalizeOr(cross(edges[0], edges[1]), surface.to_eye);
     surface.face_normal = dot(face, surface.to_eye) < 0 ? -face : face;
 
@@ -86,12 +88,13 @@ Surface surfaceAt(Triangle triangle, ivec2 pixel) {
     }
 
     vec4 metallicRoughness = sampleAt(materials[material].metallic_roughness_texture, uvs, weights);
-    surface.base_color = materials[material].base_color.rgb * (colors * weights.at)
-        * sampleAt(materials[material].base_color_texture, uvs, weights).rgb;
+    surface.base_color = materials[material].base_color.rgb * (colors * weights.at) *
+                         sampleAt(materials[material].base_color_texture, uvs, weights).rgb;
     surface.emissive = materials[material].emissive * sampleAt(materials[material].emissive_texture, uvs, weights).rgb;
     surface.metallic = materials[material].metallic * metallicRoughness.b;
     surface.roughness = materials[material].roughness * metallicRoughness.g;
-    surface.occlusion = mix(1, sampleAt(materials[material].occlusion_texture, uvs, weights).r, materials[material].occlusion_strength);
+    surface.occlusion =
+        mix(1, sampleAt(materials[material].occlusion_texture, uvs, weights).r, materials[material].occlusion_strength);
     surface.is_unlit = (flags & MATERIAL_UNLIT) != 0;
     return surface;
 }

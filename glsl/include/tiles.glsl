@@ -8,11 +8,6 @@
 const int TILE_SIDE = 8;
 const int BIN_SIDE = TILE_SIDE * TILE_SIDE;
 
-// The top-left rule: a pixel centre right on an edge belongs to the triangle only for a left or top edge.
-int edgeBias(int alongX, int alongY) {
-    return alongX > 0 || alongX == 0 && alongY > 0 ? 0 : -1;
-}
-
 uint packPixel(ivec2 pixel) {
     return pixel.x | pixel.y << 16;
 }
@@ -41,7 +36,8 @@ ivec4 clippedBox(vec4 clip[3]) {
         }
     }
     vec2 scale = view.half_size * SUBPIXELS;
-    return pixelsIn(ivec2((clamp(low, -2, 2) + 1) * scale) - SUBPIXELS, ivec2((clamp(high, -2, 2) + 1) * scale) + SUBPIXELS);
+    return pixelsIn(ivec2((clamp(low, -2, 2) + 1) * scale) - SUBPIXELS,
+                    ivec2((clamp(high, -2, 2) + 1) * scale) + SUBPIXELS);
 }
 
 void queueLarge(vec4 a, vec4 b, vec4 c, ivec4 box, uint id, bool isMasked) {

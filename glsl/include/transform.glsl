@@ -25,11 +25,9 @@ vec4 transformPoint(mat4 matrix, vec3 point) {
 }
 
 mat4 localToClip(Eye eye, InstanceRecord instance) {
-    return mat4(
-        applyAffine(eye.to_clip, instance.x_axis, vec4(0)),
-        applyAffine(eye.to_clip, instance.y_axis, vec4(0)),
-        applyAffine(eye.to_clip, instance.z_axis, vec4(0)),
-        transformPoint(eye.to_clip, positionFrom(eye, instance)));
+    return mat4(applyAffine(eye.to_clip, instance.x_axis, vec4(0)), applyAffine(eye.to_clip, instance.y_axis, vec4(0)),
+                applyAffine(eye.to_clip, instance.z_axis, vec4(0)),
+                transformPoint(eye.to_clip, positionFrom(eye, instance)));
 }
 
 InstanceRecord asLastFrame(InstanceRecord instance) {

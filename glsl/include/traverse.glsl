@@ -31,10 +31,13 @@ bool hasWantedDetail(InstanceRecord instance, uint node, uint lane, out float pa
     vec4 sphere = nodes[node].lod_spheres[lane];
     uint halves = nodes[node].centers_errors[lane].tag;
     vec2 errors = unpackHalf2x16(halves);
-    bool isLeaf = nodes[node].parts[lane] != 0, isRefined = (child_states[node * NODE_WIDTH + lane] & CHILD_REFINED) != 0;
+    bool isLeaf = nodes[node].parts[lane] != 0,
+         isRefined = (child_states[node * NODE_WIDTH + lane] & CHILD_REFINED) != 0;
     parentPixels = projectedPixels(instance, sphere, errors.y);
-    bool isParentTooCoarse = halves >> 16 == ROOT_PARENT_ERROR || (isLeaf ? parentPixels : parentPixels * LEEWAY) > allowedError();
-    return isParentTooCoarse && !(isRefined && leastProjectedPixels(instance, sphere, errors.x) > allowedError() * LEEWAY);
+    bool isParentTooCoarse =
+        halves >> 16 == ROOT_PARENT_ERROR || (isLeaf ? parentPixels : parentPixels * LEEWAY) > allowedError();
+    return isParentTooCoarse &&
+           !(isRefined && leastProjectedPixels(instance, sphere, errors.x) > allowedError() * LEEWAY);
 }
 
 struct Visit {
@@ -79,7 +82,7 @@ void passOn(uint64_t item, Visit visited) {
     if (kept != NO_SLOT) node_queue[kept] = item;
 
     uint first = reserve(push.pass, QUEUE_CANDIDATES, visited.cluster_count);
-    for (uint cluster = 0; cluster < visited.cluster_count; cluster++) {
+    [[dont_unroll]] for (uint cluster = 0; cluster < visited.cluster_count; cluster++) {
         uint slot = slotToWrite(push.pass, QUEUE_CANDIDATES, first + cluster);
         if (slot != NO_SLOT) candidate_queue[slot] = uvec2(visited.instance, visited.first_cluster + cluster);
     }

@@ -46,7 +46,8 @@ Barycentrics barycentricsAt(mat3 clip, ivec2 pixel) {
     mat3 rows = transpose(clip);
     vec2 point = clipPointOf(pixel);
     vec3 x = rows[0] - point.x * rows[2], y = rows[1] - point.y * rows[2];
-    vec3 areas = cross(x, y), alongX = cross(y, rows[2]) / view.half_size.x, alongY = cross(rows[2], x) / view.half_size.y;
+    vec3 areas = cross(x, y), alongX = cross(y, rows[2]) / view.half_size.x,
+         alongY = cross(rows[2], x) / view.half_size.y;
     float sum = dot(areas, vec3(1));
     if (abs(sum) < 1e-36) return Barycentrics(vec3(1.0 / 3), vec3(0), vec3(0));
     // Snapping can put a pixel just outside its triangle, which for a sliver is far outside in weights.

@@ -22,6 +22,11 @@ impl Access {
         Self { stages: Stage::from_raw(all_stages), accesses: Does::from_raw(all_accesses) }
     }
 
+    /// `|`, for constants.
+    pub const fn and(self, other: Self) -> Self {
+        Self::new(&[self.stages, other.stages], &[self.accesses, other.accesses])
+    }
+
     /// Without the stages that a device with no mesh shaders must not hear of.
     pub(super) fn without_mesh_stages(self) -> Self {
         Self { stages: self.stages & !(Stage::TASK_SHADER_EXT | Stage::MESH_SHADER_EXT), ..self }
@@ -32,7 +37,7 @@ impl std::ops::BitOr for Access {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        Self { stages: self.stages | other.stages, accesses: self.accesses | other.accesses }
+        self.and(other)
     }
 }
 

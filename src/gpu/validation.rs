@@ -12,6 +12,15 @@ use crate::{Error, Result};
 
 pub(super) const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
+/// The only messages that are set aside. Both are the loader's doing.
+const FROM_THE_LOADER: [&CStr; 2] = [
+    // It remarks on the other drivers that are installed.
+    c"Loader Message",
+    // One that is older than the driver takes instance functions that it does not know for device functions, and
+    // looks them up through the layer. Seen with loader 1.3.239 on NVIDIA's 580, and gone with loader 1.4.357.
+    c"WARNING-vkGetDeviceProcAddr-device",
+];
+
 /// What the validation layer checks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -90,8 +99,7 @@ unsafe extern "system" fn hear(
     };
     let message =
         format!("{}: {}", id.unwrap_or_default().to_string_lossy(), text.unwrap_or_default().to_string_lossy());
-    if id == Some(c"Loader Message") {
-        // Not the layer: the loader remarking on the drivers installed beside the one in use.
+    if id.is_some_and(|id| FROM_THE_LOADER.contains(&id)) {
         log::debug!("{message}");
     } else {
         log::error!("{message}");

@@ -1,6 +1,4 @@
-//! One frame: every pass and every barrier, in order.
-
-use std::ffi::CStr;
+//! One frame: every pass and every barrier, in order. A barrier's name says what it orders.
 
 use super::{
     Renderer, Traversal,
@@ -15,35 +13,22 @@ use crate::{
     gpu::{Commands, DescriptorPool, barrier::*},
 };
 
-impl Renderer {
-    pub(super) fn frame(
-        &mut self,
-        cmd: &mut Commands,
-        shot: Shot,
-        sets: &mut DescriptorPool,
-        readback: &mut Readback,
-    ) -> Result<()> {
-        let shaders = COMPUTE_READ_WRITE | GRAPHICS_READ_WRITE;
-        cmd.barrier(
-            shaders | DEPTH_READ_WRITE | TRANSFER_READ | TRANSFER_WRITE,
-            shaders | DEPTH_READ_WRITE | TRANSFER_READ | TRANSFER_WRITE,
-            "last frame -> this frame",
-        );
+/// The next dispatch takes its size and its input from the one before.
+const NEXT_DISPATCH: Access = INDIRECT_READ.and(COMPUTE_READ_WRITE);
+const SHADERS: Access = COMPUTE_READ_WRITE.and(GRAPHICS_READ_WRITE);
+const WHOLE_FRAME: Access = SHADERS.and(DEPTH_READ_WRITE).and(TRANSFER_READ).and(TRANSFER_WRITE);
 
+impl Renderer {
+    pub(super) fn frame(&mut self, cmd: &mut Commands, shot: Shot, sets: &mut DescriptorPool, readback: &mut Readback) -> Result<()> {
+        cmd.barrier(WHOLE_FRAME, WHOLE_FRAME, "last frame -> this frame");
         let plans = cmd.pass(c"upload", |cmd| self.prepare(cmd, shot))?;
-        let views = plans
-            .iter()
-            .zip(&self.views)
-            .map(|(plan, view)| self.passes(sets, view, plan))
-            .collect::<Result<Vec<_>>>()?;
-        let (main, shadows) = views.split_first().expect("there is always a main view");
+        let views = self.passes(sets, &plans)?;
+        let (main, shadows) = (&views[0], &views[1..]);
 
         if self.instances.has_moves() {
-            cmd.pass(c"move_instances", |cmd| {
-                main.bind(cmd);
-                cmd.barrier(TRANSFER_WRITE, COMPUTE_READ_WRITE, "moves -> instances");
-                self.instances.apply_moves(cmd, &self.pipelines)
-            })?;
+            main.bind(cmd);
+            cmd.barrier(TRANSFER_WRITE, COMPUTE_READ_WRITE, "moves -> instances");
+            cmd.pass(c"move_instances", |cmd| self.instances.apply_moves(cmd, &self.pipelines))?;
         }
         // The views share their queues. The main one goes last, because its pixels point into them.
         if !shadows.is_empty() {
@@ -70,46 +55,19 @@ impl Passes<'_> {
     /// Fills one view's visibility buffer and HZB.
     fn draw_view(&self, cmd: &mut Commands) -> Result<()> {
         self.bind(cmd);
-        cmd.pass(c"clear", |cmd| {
-            self.reset(cmd);
-            self.clear_pixels(cmd);
-        });
-        cmd.barrier(
-            TRANSFER_WRITE | COMPUTE_WRITE,
-            INDIRECT_READ | COMPUTE_READ_WRITE | GRAPHICS_READ_WRITE,
-            "uploads, clear -> culling",
-        );
+        cmd.pass(c"clear", |cmd| self.clear(cmd));
+        cmd.barrier(TRANSFER_WRITE | COMPUTE_WRITE, INDIRECT_READ | SHADERS, "uploads, clear -> culling");
         if matches!(self.plan.guess, Guess::Prepass | Guess::Reprojection) {
             cmd.whole_pass(c"guess", |cmd| self.make_guess(cmd))?;
         }
 
-        self.draw(
-            cmd,
-            Pass::First,
-            [
-                c"first_instances",
-                c"first_nodes",
-                c"first_clusters",
-                c"first_software",
-                c"first_tiles",
-                c"first_hardware",
-            ],
-        )?;
+        self.cull(cmd, Pass::First)?;
+        self.draw(cmd, Pass::First)?;
         if self.plan.has_second_pass {
             cmd.pass(c"first_hzb", |cmd| self.build_hzb(cmd))?;
-            cmd.barrier(COMPUTE_WRITE, COMPUTE_READ_WRITE | GRAPHICS_READ_WRITE, "HZB -> second pass");
-            self.draw(
-                cmd,
-                Pass::Second,
-                [
-                    c"second_instances",
-                    c"second_nodes",
-                    c"second_clusters",
-                    c"second_software",
-                    c"second_tiles",
-                    c"second_hardware",
-                ],
-            )?;
+            cmd.barrier(COMPUTE_WRITE, SHADERS, "HZB -> second pass");
+            self.cull(cmd, Pass::Second)?;
+            self.draw(cmd, Pass::Second)?;
         }
         if !self.plan.keeps_hzb {
             cmd.pass(c"last_hzb", |cmd| self.build_hzb(cmd))?;
@@ -120,11 +78,8 @@ impl Passes<'_> {
     /// Makes an HZB for the first pass when the last frame's will not do as it is.
     fn make_guess(&self, cmd: &mut Commands) -> Result<()> {
         if self.plan.guess == Guess::Prepass {
-            self.draw(
-                cmd,
-                Pass::Pre,
-                [c"pre_instances", c"pre_nodes", c"pre_clusters", c"pre_software", c"pre_tiles", c"pre_hardware"],
-            )?;
+            self.cull(cmd, Pass::Pre)?;
+            self.draw(cmd, Pass::Pre)?;
         } else {
             self.reproject(cmd)?;
             cmd.barrier(COMPUTE_WRITE, COMPUTE_READ_WRITE, "warped depth -> HZB");
@@ -132,61 +87,48 @@ impl Passes<'_> {
         self.build_hzb(cmd)?;
         cmd.barrier(COMPUTE_READ_WRITE, TRANSFER_WRITE, "guess HZB -> clear");
         self.clear_pixels(cmd);
-        cmd.barrier(
-            TRANSFER_WRITE | COMPUTE_WRITE,
-            COMPUTE_READ_WRITE | GRAPHICS_READ_WRITE,
-            "guess HZB, clear -> first pass",
-        );
+        cmd.barrier(TRANSFER_WRITE | COMPUTE_WRITE, SHADERS, "guess HZB, clear -> first pass");
         Ok(())
     }
 
-    /// Culls, and draws what is left with both rasterizers.
-    fn draw(
-        &self,
-        cmd: &mut Commands,
-        pass: Pass,
-        [instances, nodes, clusters, software, tiles, hardware]: [&'static CStr; 6],
-    ) -> Result<()> {
-        let next_step = INDIRECT_READ | COMPUTE_READ_WRITE;
-        cmd.pass(instances, |cmd| self.cull_instances(cmd, pass))?;
-        cmd.pass(nodes, |cmd| {
+    /// From instances, through the hierarchy, to a list of clusters for each rasterizer.
+    fn cull(&self, cmd: &mut Commands, pass: Pass) -> Result<()> {
+        cmd.pass(pass.labels().instances, |cmd| self.cull_instances(cmd, pass))?;
+        cmd.pass(pass.labels().nodes, |cmd| {
             if self.variant.traversal == Traversal::Persistent {
-                cmd.barrier(COMPUTE_WRITE, next_step, "roots -> persistent traversal");
+                cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "roots -> persistent traversal");
                 return self.cull_all_levels(cmd, pass);
             }
             (0..self.hierarchy_depth).try_for_each(|level| {
-                cmd.barrier(COMPUTE_WRITE, next_step, "nodes -> next level");
+                cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "nodes -> next level");
                 self.cull_level(cmd, pass, level)
             })
         })?;
-        cmd.barrier(COMPUTE_WRITE, next_step, "candidates -> cluster cull");
-        cmd.pass(clusters, |cmd| self.cull_clusters(cmd, pass))?;
+        cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "candidates -> cluster cull");
+        cmd.pass(pass.labels().clusters, |cmd| self.cull_clusters(cmd, pass))
+    }
 
+    /// Both rasterizers write the one visibility buffer.
+    fn draw(&self, cmd: &mut Commands, pass: Pass) -> Result<()> {
         if self.variant.uses_software() {
-            cmd.barrier(COMPUTE_WRITE, next_step, "visible clusters -> software raster");
-            cmd.pass(software, |cmd| {
-                self.draw_small_triangles(cmd, pass, Queue::Software)?;
-                cmd.barrier(COMPUTE_WRITE, next_step, "software raster -> tiny clusters");
-                self.draw_small_triangles(cmd, pass, Queue::SoftwareTiny)
+            cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "visible clusters -> software raster");
+            cmd.pass(pass.labels().software, |cmd| {
+                if self.plan.packs_tiny_clusters {
+                    self.draw_small_triangles(cmd, pass, Queue::SoftwareTiny)?;
+                    cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "tiny clusters -> other clusters");
+                }
+                self.draw_small_triangles(cmd, pass, Queue::Software)
             })?;
-            cmd.barrier(COMPUTE_WRITE, next_step, "large triangles -> tiles");
-            cmd.pass(tiles, |cmd| self.draw_large_triangles(cmd, pass))?;
+            cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "large triangles -> tiles");
+            cmd.pass(pass.labels().tiles, |cmd| self.draw_large_triangles(cmd, pass))?;
         }
         if self.variant.uses_hardware() {
-            cmd.barrier(
-                COMPUTE_WRITE,
-                INDIRECT_READ | GRAPHICS_READ_WRITE,
-                "visible clusters, pixels -> hardware raster",
-            );
-            cmd.pass(hardware, |cmd| self.draw_hardware(cmd, pass))?;
-            let later = next_step | GRAPHICS_READ_WRITE | DEPTH_READ_WRITE | TRANSFER_READ;
-            cmd.barrier(
-                GRAPHICS_WRITE | DEPTH_READ_WRITE | COMPUTE_WRITE,
-                later,
-                "hardware pixels, kept clusters -> HZB",
-            );
+            cmd.barrier(COMPUTE_WRITE, INDIRECT_READ | GRAPHICS_READ_WRITE, "visible clusters, pixels -> hardware raster");
+            cmd.pass(pass.labels().hardware, |cmd| self.draw_hardware(cmd, pass))?;
+            let later = INDIRECT_READ | SHADERS | DEPTH_READ_WRITE | TRANSFER_READ;
+            cmd.barrier(GRAPHICS_WRITE | DEPTH_READ_WRITE | COMPUTE_WRITE, later, "hardware pixels, kept clusters -> HZB");
         } else {
-            cmd.barrier(COMPUTE_WRITE, next_step, "software pixels -> HZB");
+            cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "software pixels -> HZB");
         }
         Ok(())
     }

@@ -6,7 +6,6 @@ use super::{
     Hardware,
     layout::*,
     passes::{Passes, groups_offset},
-    pipelines::Specialization,
     shaders::*,
 };
 use crate::{Result, gpu::Commands};
@@ -27,11 +26,10 @@ impl Passes<'_> {
             Hardware::Vertex => &[HARDWARE_VERT, HARDWARE_AFTER_VERTEX_FRAG],
         };
         let is_masked = queue == Queue::HardwareMasked;
-        let with = Specialization {
-            task_group_size: self.variant.task_group_size,
-            clusters_a_group: super::tune("QUADS", 4),
-            ..self.specialization(self.variant.mesh_group_size, is_masked)
-        };
+        let with = (self.culling(self.drawing(is_masked)))
+            .with(Constant::MeshGroupSize, self.variant.mesh_group_size)
+            .with(Constant::TaskGroupSize, self.variant.task_group_size)
+            .with(Constant::TaskPayloadSize, self.variant.task_group_size);
         self.pipelines.bind_specialized(cmd, shaders, with, pass, queue as u32)?;
 
         let commands = offset_of!(Scratch, draws)

@@ -10,7 +10,7 @@ impl Passes<'_> {
     }
 
     pub fn reduce_hzb(&self, cmd: &mut Commands, source: u32) -> Result<()> {
-        self.pipelines.bind(cmd, shaders::HZB_COMP, Pass::First, source)?;
+        self.bind_culling(cmd, shaders::HZB_COMP, Pass::First, source)?;
         cmd.dispatch(self.view.size.map(|side| side.div_ceil(1 << (source + HZB_LEVELS_AT_ONCE))));
         Ok(())
     }

@@ -127,10 +127,26 @@ pub enum Switch {
     History,
     /// The prepass draws the marked occluders rather than a coarse cut.
     Occluders,
-    HzbGather,
+    /// Tiny clusters have a queue of their own.
+    PackTinyClusters,
     TaskStage,
     VertexStage,
+}
+
+/// The ids of the specialization constants. What they switch off leaves no code behind, and a short dispatch
+/// spends much of its time fetching code.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug)]
+pub enum Constant {
+    MeshGroupSize,
+    /// The task workgroup's size needs two ids: one for the workgroup and one for its payload.
+    TaskGroupSize,
+    TaskPayloadSize,
+    ClustersAGroup,
+    Masks,
+    CountOverdraw,
     CountVerdicts,
+    HzbGather,
 }
 
 /// Threads in a workgroup of the culling shaders.
@@ -149,6 +165,10 @@ pub const MAX_DRAWS: usize = 48;
 pub const PIXEL_TRIANGLE_BITS: u32 = 7;
 /// Vertices are snapped to this many bits below a pixel.
 pub const SUBPIXEL_BITS: u32 = 8;
+/// A vertex farther than this many pixels from the screen's middle is not snapped. Its triangles are worked out in
+/// homogeneous coordinates, as are those that cross the near plane.
+#[expect(dead_code, reason = "only shaders use it")]
+pub const GUARD_BAND: f32 = 16384.0;
 pub const MAX_HZB_LEVELS: usize = 14;
 /// Levels of the HZB that one dispatch halves, so a workgroup covers 32 texels a side.
 pub const HZB_LEVELS_AT_ONCE: u32 = 5;
@@ -272,7 +292,7 @@ pub struct View {
     pub half_size: Vec2,
     pub error_pixels: f32,
     pub prepass_error_pixels: f32,
-    /// Clusters whose edges project shorter go to software. If infinite all do, even those that need clipping.
+    /// Clusters whose edges project shorter go to software. If infinite all do, and if 0 none.
     pub software_pixels: f32,
     pub switches: u32,
     pub frame: u32,
@@ -281,7 +301,6 @@ pub struct View {
     pub draw_group_items: u32,
     /// Which sample of the picture this is.
     pub sample_index: u32,
-    pub tune: Vec4,
     pub regions: [[Region; QUEUE_COUNT]; PASS_COUNT],
     /// From subpixels to the hardware's device coordinates, less 1.
     pub viewport_scale: Vec2,

@@ -52,7 +52,3 @@ mod shaders {
 
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
-
-fn tune(name: &str, default: u32) -> u32 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}

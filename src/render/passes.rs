@@ -1,9 +1,9 @@
 //! What the passes of one view need in order to record themselves. Each pass adds its methods in its own file.
 
-use std::mem::offset_of;
+use std::{ffi::CStr, mem::offset_of};
 
 use super::{
-    Settings, Show, Variant,
+    HzbRead, Settings, Show, Variant,
     layout::*,
     pipelines::{Pipelines, Specialization},
     view::{Plan, View},
@@ -30,10 +30,11 @@ impl Passes<'_> {
         cmd.bind_sets(&self.pipelines.layout, self.sets);
     }
 
-    /// Writes the uniforms and empties the queues.
-    pub fn reset(&self, cmd: &mut Commands) {
+    /// Writes the uniforms, and empties the queues and the pixels.
+    pub fn clear(&self, cmd: &mut Commands) {
         cmd.update(&self.view.uniforms, &self.plan.uniforms);
         cmd.zero(&self.view.scratch);
+        self.clear_pixels(cmd);
     }
 
     pub fn clear_pixels(&self, cmd: &mut Commands) {
@@ -54,12 +55,44 @@ impl Passes<'_> {
         Ok(())
     }
 
-    pub fn specialization(&self, group_size: u32, masks: bool) -> Specialization {
-        Specialization { group_size, masks, count_overdraw: self.counts_overdraw(), ..Specialization::default() }
+    /// For shaders that cull.
+    pub fn culling(&self, base: Specialization) -> Specialization {
+        base.with(Constant::CountVerdicts, self.settings.counting).with(Constant::HzbGather, self.variant.hzb == HzbRead::Gather)
+    }
+
+    /// For shaders that write pixels.
+    pub fn drawing(&self, masks: bool) -> Specialization {
+        Specialization::default().with(Constant::Masks, masks).with(Constant::CountOverdraw, self.counts_overdraw())
+    }
+
+    /// Binds a compute shader that culls or reads the HZB.
+    pub fn bind_culling(&self, cmd: &mut Commands, shader: Shader, pass: Pass, argument: u32) -> Result<()> {
+        self.pipelines.bind_specialized(cmd, &[shader], self.culling(Specialization::default()), pass, argument)
     }
 
     fn counts_overdraw(&self) -> bool {
         self.settings.show == Some(Show::Overdraw)
+    }
+}
+
+/// What the steps of a pass are called in timings and debuggers.
+pub(super) struct Labels {
+    pub instances: &'static CStr,
+    pub nodes: &'static CStr,
+    pub clusters: &'static CStr,
+    pub software: &'static CStr,
+    pub tiles: &'static CStr,
+    pub hardware: &'static CStr,
+}
+
+impl Pass {
+    pub(super) fn labels(self) -> Labels {
+        let [instances, nodes, clusters, software, tiles, hardware] = match self {
+            Self::First => [c"first_instances", c"first_nodes", c"first_clusters", c"first_software", c"first_tiles", c"first_hardware"],
+            Self::Second => [c"second_instances", c"second_nodes", c"second_clusters", c"second_software", c"second_tiles", c"second_hardware"],
+            Self::Pre => [c"pre_instances", c"pre_nodes", c"pre_clusters", c"pre_software", c"pre_tiles", c"pre_hardware"],
+        };
+        Labels { instances, nodes, clusters, software, tiles, hardware }
     }
 }
 

@@ -5,20 +5,21 @@ use std::{
     collections::{HashMap, hash_map::Entry},
 };
 
-use super::layout::{Pass, Push};
+use super::layout::{Constant, Pass, Push};
 use crate::{
     Result,
     gpu::{Commands, Gpu, Pipeline, PipelineLayout, RasterState, SetLayout, Shader},
 };
 
-/// The specialization constants of the rasterizers.
+/// A value for each [`Constant`]. Those that a shader does not use are left at 0, so that it is compiled once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Specialization {
-    pub group_size: u32,
-    pub task_group_size: u32,
-    pub masks: bool,
-    pub count_overdraw: bool,
-    pub clusters_a_group: u32,
+pub(super) struct Specialization([u32; Constant::HzbGather as usize + 1]);
+
+impl Specialization {
+    pub fn with(mut self, constant: Constant, value: impl Into<u32>) -> Self {
+        self.0[constant as usize] = value.into();
+        self
+    }
 }
 
 pub(super) struct Pipelines {
@@ -52,21 +53,8 @@ impl Pipelines {
         let pipeline = match made.entry((shaders[0].name, with)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                // In the order of their ids. The task size sets both a workgroup and an array.
-                let constants = [
-                    with.group_size,
-                    with.task_group_size,
-                    with.masks.into(),
-                    with.count_overdraw.into(),
-                    with.task_group_size,
-                    with.clusters_a_group,
-                ];
-                entry.insert(Pipeline::new(
-                    &self.layout,
-                    shaders,
-                    &constants,
-                    RasterState { writes_depth: !with.masks },
-                )?)
+                let raster = RasterState { writes_depth: with.0[Constant::Masks as usize] == 0 };
+                entry.insert(Pipeline::new(&self.layout, shaders, &with.0, raster)?)
             }
         };
         cmd.bind(pipeline, &self.layout, &Push { pass: pass as u32, argument });

@@ -30,6 +30,7 @@ impl Renderer {
         if has_changed {
             self.streamer.start_view();
         }
+        let residency = self.streamer.version();
         self.streamer.upload(cmd)?;
         self.queues.prepare(cmd)?;
         if self.resolve.provide(cmd, &self.settings)? {
@@ -42,7 +43,7 @@ impl Renderer {
         let cascades = if has_shadows { shadows::cascades(&pose, self.scene.bounds(), sun) } else { Vec::new() };
         self.resolve.upload(cmd, &self.scene, self.settings.show.unwrap_or_default(), pose, &cascades, sample);
         // The samples of one picture share their shadows.
-        let keeps_shadows = sample.earlier > 0 && !has_changed && self.cascades == cascades;
+        let keeps_shadows = sample.earlier > 0 && !has_changed && residency == self.streamer.version() && self.cascades == cascades;
         self.cascades = cascades;
 
         let common = Common {
@@ -82,21 +83,20 @@ impl Renderer {
         Ok(self.instances.upload(cmd, &mut self.scene, self.frame_count as u32)? || !meshes.is_empty())
     }
 
-    pub(super) fn passes<'a>(
-        &'a self,
-        sets: &mut DescriptorPool,
-        view: &'a View,
-        plan: &'a Plan,
-    ) -> Result<Passes<'a>> {
-        Ok(Passes {
-            view,
-            plan,
-            sets: [self.describe(sets, view)?, self.materials.set()],
-            pipelines: &self.pipelines,
-            settings: &self.settings,
-            variant: &self.variant,
-            hierarchy_depth: self.hierarchy_depth,
-            has_masks: self.materials.has_masks,
-        })
+    /// One for each plan, with the view that it was made for.
+    pub(super) fn passes<'a>(&'a self, sets: &mut DescriptorPool, plans: &'a [Plan]) -> Result<Vec<Passes<'a>>> {
+        let passes = |(plan, view)| {
+            Ok(Passes {
+                view,
+                plan,
+                sets: [self.describe(sets, view)?, self.materials.set()],
+                pipelines: &self.pipelines,
+                settings: &self.settings,
+                variant: &self.variant,
+                hierarchy_depth: self.hierarchy_depth,
+                has_masks: self.materials.has_masks,
+            })
+        };
+        plans.iter().zip(&self.views).map(passes).collect()
     }
 }

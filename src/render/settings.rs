@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Show, layout::MAX_CLUSTER_THREADS};
 use crate::{Error, Result, gpu::Adapter};
 
-/// How to draw. No choice of variant or of culling changes the picture, only its cost.
+/// How to draw. Variants and culling change only the cost; which rasterizer draws changes depth by rounding.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Settings {
     /// Of the picture, in pixels; at most [`Self::MAX_SIDE`] a side.

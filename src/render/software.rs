@@ -1,14 +1,13 @@
 //! The software rasterizer: small triangles a thread each, then large ones in tiles.
 
-use super::{layout::*, passes::Passes, pipelines::Specialization, shaders};
+use super::{layout::*, passes::Passes, shaders};
 use crate::{Result, gpu::Commands};
 
 impl Passes<'_> {
     /// `queue` is one of the two software queues.
     pub fn draw_small_triangles(&self, cmd: &mut Commands, pass: Pass, queue: Queue) -> Result<()> {
         let clusters_a_group = if queue == Queue::SoftwareTiny { TINY_CLUSTERS } else { 1 };
-        let size = if queue == Queue::SoftwareTiny { super::tune("TINYGROUP", 64) } else { super::tune("SWGROUP", 64) };
-        let with = Specialization { clusters_a_group, ..self.specialization(size, self.has_masks) };
+        let with = self.drawing(self.has_masks).with(Constant::ClustersAGroup, clusters_a_group);
         self.pipelines.bind_specialized(cmd, &[shaders::SOFTWARE_COMP], with, pass, 0)?;
         self.dispatch_queue(cmd, pass, queue as usize);
         Ok(())
@@ -18,7 +17,7 @@ impl Passes<'_> {
         self.pipelines.bind_specialized(
             cmd,
             &[shaders::SOFTWARE_TILES_COMP],
-            self.specialization(0, self.has_masks),
+            self.drawing(self.has_masks),
             pass,
             0,
         )?;

@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     sync::{LazyLock, Mutex},
+    time::{Duration, Instant},
 };
 
 use glam::{DAffine3, DVec3, UVec2, Vec3};
@@ -20,7 +21,9 @@ use crate::{
 /// Squares along a side of the patch, which is one full cluster.
 const PATCH_SIDE: u32 = 8;
 const LAYERS: u32 = 4;
+/// The last this many frames are timed, after as many as the GPU needs to reach its clocks.
 const FRAMES: usize = 5;
+const WARM_UP: Duration = Duration::from_millis(150);
 /// The threshold is sought from this size down, in a square picture of [`SIDE`].
 const LARGEST_EDGE: u32 = 128;
 const SIDE: u32 = 1024;
@@ -57,14 +60,17 @@ pub fn time_rasterizers(gpu: &Gpu, settings: &Settings, edge_pixels: f64) -> Res
     let mut time = |raster, passes: &[&str]| -> Result<_> {
         renderer.set_settings(Settings { raster, ..first.clone() })?;
         renderer.settle(&camera)?;
-        renderer.take_reports();
-        (0..FRAMES).try_for_each(|_| renderer.render(&camera))?;
+        let (start, mut frames) = (Instant::now(), 0);
+        while frames < FRAMES || start.elapsed() < WARM_UP {
+            renderer.render(&camera)?;
+            frames += 1;
+        }
         renderer.finish()?;
         let reports = renderer.take_reports();
         let mut times: Vec<f64> =
-            reports.iter().map(|report| passes.iter().filter_map(|pass| report.milliseconds(pass)).sum()).collect();
+            reports.iter().rev().take(FRAMES).map(|report| passes.iter().filter_map(|pass| report.milliseconds(pass)).sum()).collect();
         times.sort_by(f64::total_cmp);
-        Ok((times[FRAMES / 2], reports[0].drawn().triangles))
+        Ok((times[FRAMES / 2], reports[reports.len() - 1].drawn().triangles))
     };
     let (software_ms, triangles) = time(Raster::Software, &["first_software", "first_tiles"])?;
     let (hardware_ms, _) = time(Raster::Hardware, &["first_hardware"])?;

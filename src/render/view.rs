@@ -7,12 +7,14 @@ use super::{Occlusion, Settings, Variant, layout, layout::*, pose::Pose};
 use crate::{
     Result,
     gpu::{Buffer, Commands, Image, ImageSpec, Memory, Owned, RasterState},
-    render::{Hardware, HzbRead, Show},
+    render::{Hardware, Show},
     scene::Scene,
 };
 
 /// A coarse prepass allows this many times the picture's error.
 const PREPASS_COARSENESS: f32 = 6.0;
+/// An instance has about one tiny cluster. Below this many, a workgroup each costs less than one more dispatch.
+const INSTANCES_FOR_PACKING: u32 = 8192;
 
 pub(super) struct View {
     pub size: UVec2,
@@ -44,6 +46,7 @@ pub(super) struct Plan {
     pub uniforms: layout::View,
     pub guess: Guess,
     pub has_second_pass: bool,
+    pub packs_tiny_clusters: bool,
     /// Culling is frozen: the HZB stays as it is.
     pub keeps_hzb: bool,
 }
@@ -113,6 +116,7 @@ impl View {
         self.last = Some(cull);
 
         let has_second_pass = guess != Guess::None && frozen.is_none();
+        let packs_tiny_clusters = scene.instance_end() >= INSTANCES_FOR_PACKING;
         let switches = [
             (Switch::CullFrustum, settings.culling.frustum),
             (Switch::CullCones, settings.culling.cones),
@@ -125,10 +129,9 @@ impl View {
             (Switch::SecondPass, has_second_pass),
             (Switch::History, guess == Guess::History),
             (Switch::Occluders, scene.has_occluders()),
-            (Switch::HzbGather, variant.hzb == HzbRead::Gather),
+            (Switch::PackTinyClusters, packs_tiny_clusters),
             (Switch::TaskStage, variant.hardware == Hardware::Task),
             (Switch::VertexStage, variant.hardware == Hardware::Vertex),
-            (Switch::CountVerdicts, settings.counting),
         ];
         let reprojection = match guess {
             Guess::Reprojection => pose.to_clip(last.camera.eye) * last.to_clip(last.camera.eye).inverse(),
@@ -150,19 +153,13 @@ impl View {
             instance_count: scene.instance_end(),
             draw_group_items: variant.draw_group_items(),
             sample_index: common.sample_index,
-            tune: glam::Vec4::new(
-                super::tune("SMALL", 16) as f32,
-                super::tune("SCAN", 5) as f32,
-                super::tune("TAPS", 2) as f32,
-                super::tune("T3", 0) as f32,
-            ),
             regions: common.regions,
             hzb_size: self.hzb.spec.size,
             hzb_levels: self.hzb.spec.levels,
             padding: [0; 3],
             viewport_scale: 2.0 / (self.viewport() << SUBPIXEL_BITS).as_vec2(),
         };
-        Ok(Plan { uniforms, guess, has_second_pass, keeps_hzb: frozen.is_some() })
+        Ok(Plan { uniforms, guess, has_second_pass, packs_tiny_clusters, keeps_hzb: frozen.is_some() })
     }
 
     fn provide(&mut self, cmd: &mut Commands, Common { scene, settings, variant, .. }: Common) -> Result<()> {
