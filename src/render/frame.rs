@@ -19,7 +19,13 @@ const SHADERS: Access = COMPUTE_READ_WRITE.and(GRAPHICS_READ_WRITE);
 const WHOLE_FRAME: Access = SHADERS.and(DEPTH_READ_WRITE).and(TRANSFER_READ).and(TRANSFER_WRITE);
 
 impl Renderer {
-    pub(super) fn frame(&mut self, cmd: &mut Commands, shot: Shot, sets: &mut DescriptorPool, readback: &mut Readback) -> Result<()> {
+    pub(super) fn frame(
+        &mut self,
+        cmd: &mut Commands,
+        shot: Shot,
+        sets: &mut DescriptorPool,
+        readback: &mut Readback,
+    ) -> Result<()> {
         cmd.barrier(WHOLE_FRAME, WHOLE_FRAME, "last frame -> this frame");
         let plans = cmd.pass(c"upload", |cmd| self.prepare(cmd, shot))?;
         let views = self.passes(sets, &plans)?;
@@ -123,10 +129,18 @@ impl Passes<'_> {
             cmd.pass(pass.labels().tiles, |cmd| self.draw_large_triangles(cmd, pass))?;
         }
         if self.variant.uses_hardware() {
-            cmd.barrier(COMPUTE_WRITE, INDIRECT_READ | GRAPHICS_READ_WRITE, "visible clusters, pixels -> hardware raster");
+            cmd.barrier(
+                COMPUTE_WRITE,
+                INDIRECT_READ | GRAPHICS_READ_WRITE,
+                "visible clusters, pixels -> hardware raster",
+            );
             cmd.pass(pass.labels().hardware, |cmd| self.draw_hardware(cmd, pass))?;
             let later = INDIRECT_READ | SHADERS | DEPTH_READ_WRITE | TRANSFER_READ;
-            cmd.barrier(GRAPHICS_WRITE | DEPTH_READ_WRITE | COMPUTE_WRITE, later, "hardware pixels, kept clusters -> HZB");
+            cmd.barrier(
+                GRAPHICS_WRITE | DEPTH_READ_WRITE | COMPUTE_WRITE,
+                later,
+                "hardware pixels, kept clusters -> HZB",
+            );
         } else {
             cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "software pixels -> HZB");
         }

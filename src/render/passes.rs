@@ -57,7 +57,8 @@ impl Passes<'_> {
 
     /// For shaders that cull.
     pub fn culling(&self, base: Specialization) -> Specialization {
-        base.with(Constant::CountVerdicts, self.settings.counting).with(Constant::HzbGather, self.variant.hzb == HzbRead::Gather)
+        base.with(Constant::CountVerdicts, self.settings.counting)
+            .with(Constant::HzbGather, self.variant.hzb == HzbRead::Gather)
     }
 
     /// For shaders that write pixels.
@@ -88,9 +89,25 @@ pub(super) struct Labels {
 impl Pass {
     pub(super) fn labels(self) -> Labels {
         let [instances, nodes, clusters, software, tiles, hardware] = match self {
-            Self::First => [c"first_instances", c"first_nodes", c"first_clusters", c"first_software", c"first_tiles", c"first_hardware"],
-            Self::Second => [c"second_instances", c"second_nodes", c"second_clusters", c"second_software", c"second_tiles", c"second_hardware"],
-            Self::Pre => [c"pre_instances", c"pre_nodes", c"pre_clusters", c"pre_software", c"pre_tiles", c"pre_hardware"],
+            Self::First => [
+                c"first_instances",
+                c"first_nodes",
+                c"first_clusters",
+                c"first_software",
+                c"first_tiles",
+                c"first_hardware",
+            ],
+            Self::Second => [
+                c"second_instances",
+                c"second_nodes",
+                c"second_clusters",
+                c"second_software",
+                c"second_tiles",
+                c"second_hardware",
+            ],
+            Self::Pre => {
+                [c"pre_instances", c"pre_nodes", c"pre_clusters", c"pre_software", c"pre_tiles", c"pre_hardware"]
+            }
         };
         Labels { instances, nodes, clusters, software, tiles, hardware }
     }

@@ -43,7 +43,8 @@ impl Renderer {
         let cascades = if has_shadows { shadows::cascades(&pose, self.scene.bounds(), sun) } else { Vec::new() };
         self.resolve.upload(cmd, &self.scene, self.settings.show.unwrap_or_default(), pose, &cascades, sample);
         // The samples of one picture share their shadows.
-        let keeps_shadows = sample.earlier > 0 && !has_changed && residency == self.streamer.version() && self.cascades == cascades;
+        let keeps_shadows =
+            sample.earlier > 0 && !has_changed && residency == self.streamer.version() && self.cascades == cascades;
         self.cascades = cascades;
 
         let common = Common {

@@ -14,13 +14,7 @@ impl Passes<'_> {
     }
 
     pub fn draw_large_triangles(&self, cmd: &mut Commands, pass: Pass) -> Result<()> {
-        self.pipelines.bind_specialized(
-            cmd,
-            &[shaders::SOFTWARE_TILES_COMP],
-            self.drawing(self.has_masks),
-            pass,
-            0,
-        )?;
+        self.pipelines.bind_specialized(cmd, &[shaders::SOFTWARE_TILES_COMP], self.drawing(self.has_masks), pass, 0)?;
         self.dispatch_queue(cmd, pass, Queue::Bins as usize);
         Ok(())
     }

@@ -67,8 +67,12 @@ pub fn time_rasterizers(gpu: &Gpu, settings: &Settings, edge_pixels: f64) -> Res
         }
         renderer.finish()?;
         let reports = renderer.take_reports();
-        let mut times: Vec<f64> =
-            reports.iter().rev().take(FRAMES).map(|report| passes.iter().filter_map(|pass| report.milliseconds(pass)).sum()).collect();
+        let mut times: Vec<f64> = reports
+            .iter()
+            .rev()
+            .take(FRAMES)
+            .map(|report| passes.iter().filter_map(|pass| report.milliseconds(pass)).sum())
+            .collect();
         times.sort_by(f64::total_cmp);
         Ok((times[FRAMES / 2], reports[reports.len() - 1].drawn().triangles))
     };
