@@ -46,7 +46,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let event_loop = EventLoop::new().map_err(|cause| {
+    let mut builder = EventLoop::builder();
+    // On Wayland, winit hears of no dropped file.
+    #[cfg(target_os = "linux")]
+    if std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty()) {
+        winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
+    }
+    let event_loop = builder.build().map_err(|cause| {
         log::debug!("{cause}");
         Error::Unsupported("no display could be opened; `vkgrit render --out a.png` draws without one".into())
     })?;

@@ -33,6 +33,7 @@ pub fn set_style(context: &egui::Context) {
         for text in [TextStyle::Body, TextStyle::Button] {
             style.text_styles.insert(text, FontId::proportional(12.5));
         }
+        style.spacing.scroll = egui::style::ScrollStyle::thin();
         style.interaction.selectable_labels = false;
         (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(4.0, 4.0), vec2(5.0, 2.0));
         let visuals = &mut style.visuals;
@@ -104,8 +105,8 @@ impl Panel {
     fn files(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
         ui.separator();
         let field = egui::TextEdit::singleline(&mut self.typed_path).hint_text("Drop a model, or type its path");
-        let entered =
-            ui.add(field.desired_width(WIDTH)).lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        let entered = ui.add(field.desired_width(f32::INFINITY)).lost_focus()
+            && ui.input(|input| input.key_pressed(egui::Key::Enter));
         if entered && !self.typed_path.is_empty() {
             actions.push(Action::Open(vec![std::mem::take(&mut self.typed_path).trim().trim_matches('"').into()]));
         }
@@ -190,7 +191,7 @@ fn help(ui: &mut Ui) {
 
 fn card(ui: &Ui, name: &str, corner: egui::Align2, contents: impl FnOnce(&mut Ui)) {
     let frame =
-        Frame::new().fill(Color32::from_rgba_unmultiplied(19, 22, 28, 244)).corner_radius(8).inner_margin(MARGIN);
+        Frame::new().fill(Color32::from_rgba_unmultiplied(19, 22, 28, 250)).corner_radius(8).inner_margin(MARGIN);
     let area = egui::Area::new(egui::Id::new(name)).anchor(corner, -MARGIN * corner.to_sign());
     area.fade_in(false).show(ui.ctx(), |ui| frame.show(ui, contents));
 }
