@@ -22,6 +22,9 @@ layout(constant_id = CONSTANT_COUNT_OVERDRAW) const bool COUNT_OVERDRAW = false;
 layout(constant_id = CONSTANT_COUNT_VERDICTS) const bool COUNT_VERDICTS = false;
 layout(constant_id = CONSTANT_HZB_GATHER) const bool HZB_GATHER = false;
 
+// With subgroups of 16, the built-in of this name crashes the compiler of lavapipe 26.2.
+#define packUint2x32(halves) (uint64_t((halves).y) << 32 | (halves).x)
+
 layout(push_constant) uniform PushBlock { Push push; };
 layout(binding = BINDING_VIEW) uniform ViewBlock { View view; };
 layout(binding = BINDING_COUNTERS) buffer ScratchBlock { Scratch scratch; };
