@@ -138,9 +138,13 @@ impl<'a> Commands<'a> {
     }
 
     pub(super) fn initialize(&mut self, image: &Image) {
+        let accesses = match image.spec.layout() {
+            vk::ImageLayout::DEPTH_ATTACHMENT_OPTIMAL => barrier::DEPTH_READ_WRITE.accesses,
+            _ => vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE,
+        };
         let barrier = [vk::ImageMemoryBarrier2::default()
             .dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
-            .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)
+            .dst_access_mask(accesses)
             .new_layout(image.spec.layout())
             .image(image.raw())
             .subresource_range(image.spec.range(0..image.spec.levels))];

@@ -12,13 +12,17 @@ use crate::{Error, Result};
 
 pub(super) const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
-/// The only messages that are set aside. Both are the loader's doing.
-const FROM_THE_LOADER: [&CStr; 2] = [
-    // It remarks on the other drivers that are installed.
+/// The only messages that are set aside. They say nothing of this program's use of Vulkan.
+const NOT_ABOUT_US: [&CStr; 4] = [
+    // The loader remarks on the other drivers that are installed.
     c"Loader Message",
     // One that is older than the driver takes instance functions that it does not know for device functions, and
     // looks them up through the layer. Seen with loader 1.3.239 on NVIDIA's 580, and gone with loader 1.4.357.
     c"WARNING-vkGetDeviceProcAddr-device",
+    // The layer names the features that it switches on to instrument shaders,
+    c"WARNING-Setting-Limit-Adjusted",
+    // and says that those will be slow to compile.
+    c"GPUAV-Compile-time-general-buffer",
 ];
 
 /// What the validation layer checks.
@@ -99,7 +103,7 @@ unsafe extern "system" fn hear(
     };
     let message =
         format!("{}: {}", id.unwrap_or_default().to_string_lossy(), text.unwrap_or_default().to_string_lossy());
-    if id.is_some_and(|id| FROM_THE_LOADER.contains(&id)) {
+    if id.is_some_and(|id| NOT_ABOUT_US.contains(&id)) {
         log::debug!("{message}");
     } else {
         log::error!("{message}");
