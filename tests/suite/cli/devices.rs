@@ -59,19 +59,25 @@ fn subgroups_of_4_8_and_16_give_the_same_depth() {
     if !folder.run("devices").contains("llvmpipe") {
         return eprintln!("skipped: only lavapipe can change the width of its subgroups");
     }
-    let mut depths = Vec::new();
-    for (lanes, traversal) in [4, 8, 16].into_iter().flat_map(|lanes| [(lanes, "levels"), (lanes, "persistent")]) {
+    let depth = |lanes: u32, raster: &str, traversal: &str| {
         let mut command = folder.command(&format!(
-            "render hills.obj --device llvmpipe --validate --traversal {traversal} --threshold 8 --size 161x97 --error 0.1 \
-             --eye 4,1.5,11 --show depth --out a.png --depth d.pfm --stats s.json"
+            "render hills.obj --device llvmpipe --validate --raster {raster} --traversal {traversal} --threshold 8 \
+             --size 161x97 --error 0.1 --eye 4,1.5,11 --show depth --out a.png --depth d.pfm --stats s.json"
         ));
         // Mesa's shader cache does not tell the widths apart, and code for another one crashes.
         command.env("MESA_SHADER_CACHE_DIR", folder.path(&format!("shaders-{lanes}")));
         succeeds(command.env("LP_NATIVE_VECTOR_WIDTH", (32 * lanes).to_string()));
         let stats = folder.json("s.json");
         assert_eq!(stats["device"]["limits"]["subgroup_size"], lanes);
-        assert!(["software", "hardware"].iter().all(|side| stats[side]["clusters"].as_u64() > Some(0)), "{stats}");
-        depths.push(folder.read("d.pfm"));
-        assert!(depths.last() == depths.first(), "{lanes} lanes, {traversal}");
+        let drew = ["software", "hardware"].map(|side| stats[side]["clusters"].as_u64() > Some(0));
+        assert_eq!(drew, [true, raster == "auto"], "{stats}");
+        folder.read("d.pfm")
+    };
+    // With 16 lanes, lavapipe 26.2 crashes while it compiles a depth test, so it cannot draw in hardware.
+    for (raster, lanes) in [("auto", 4), ("software", 16)] {
+        let wanted = depth(8, raster, "levels");
+        for traversal in ["levels", "persistent"] {
+            assert!(depth(lanes, raster, traversal) == wanted, "{lanes} lanes, {traversal}");
+        }
     }
 }
