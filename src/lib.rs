@@ -1,4 +1,23 @@
 //! Nanite-style virtualized geometry on raw Vulkan.
+//!
+//! A model is [read](import) and [baked](bake) into an [`Asset`]: a paged hierarchy of clusters. A [`Scene`] places
+//! its meshes, and a [`Renderer`] streams and draws them on a [`Gpu`], its own or a host program's.
+//!
+//! ```no_run
+//! use vkgrit::{Gpu, GpuOptions, Renderer, Scene, Settings, bake::BakeSettings, scene::cache::open_asset};
+//!
+//! let asset = open_asset("model.glb", &BakeSettings::default(), &|_| ())?;
+//! let (scene, settings) = (Scene::of(&asset)?, Settings::default());
+//! let camera = scene.default_camera(settings.aspect());
+//!
+//! let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?, scene, settings)?;
+//! renderer.settle(&camera)?;
+//! renderer.render_still(&camera, 1)?;
+//! renderer.read_picture()?.save("model.png")?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(missing_docs)]
 
 pub mod asset;
 pub mod bake;

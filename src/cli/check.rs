@@ -44,7 +44,10 @@ pub fn run(args: &Args) -> Result<()> {
     // Each case reports the layer's messages itself, and one provokes them on purpose.
     log::set_max_level(log::LevelFilter::Off);
     let options = GpuOptions { device: args.device.clone(), validation: args.validate, ..GpuOptions::default() };
-    let properties = describe(&options)?;
+    // Held to the end, so that a missing device or layer is one error and not a failure of every case. It also
+    // keeps the driver loaded: NVIDIA's refuses to be loaded more than about thirty times by one process.
+    let gpu = Gpu::new(&options)?;
+    let properties = describe(&gpu, options.validation);
     properties.iter().try_for_each(|(name, value)| output::print(&format!("{name}: {value}\n")))?;
 
     let (mut results, mut lost) = (Vec::new(), None);
@@ -69,11 +72,9 @@ pub fn run(args: &Args) -> Result<()> {
     lost.or_else(failure).map_or(Ok(()), Err)
 }
 
-/// Opens the device once, so that a missing one, or a missing layer, is one error and not a failure of every case.
-fn describe(options: &GpuOptions) -> Result<[(&'static str, String); 3]> {
-    let gpu = Gpu::new(options)?;
-    let layer = gpu.layer_version().map_or("off".into(), |version| format!("{version} ({:?})", options.validation));
-    Ok([("device", gpu.adapter().name.clone()), ("driver", gpu.adapter().driver.clone()), ("validation layer", layer)])
+fn describe(gpu: &Gpu, validation: Validation) -> [(&'static str, String); 3] {
+    let layer = gpu.layer_version().map_or("off".into(), |version| format!("{version} ({validation:?})"));
+    [("device", gpu.adapter().name.clone()), ("driver", gpu.adapter().driver.clone()), ("validation layer", layer)]
 }
 
 fn lines(case: &Case, outcome: &Outcome) -> String {

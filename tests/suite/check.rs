@@ -9,6 +9,8 @@ use vkgrit::{
 #[test]
 fn every_case_passes() {
     let options = GpuOptions { validation: Validation::Sync, ..GpuOptions::default() };
+    // NVIDIA's driver refuses to be loaded more than about thirty times by one process.
+    let _keeps_the_driver_loaded = vkgrit::Gpu::new(&options).unwrap();
     let mut failures = Vec::new();
     for case in cases() {
         let outcome = case.run(&options).unwrap();
