@@ -74,10 +74,15 @@ pub fn run(args: &Args) -> Result<()> {
     with_gpu(&args.device.options(), |gpu| {
         let mut renderer = Renderer::new(gpu, scene, settings)?;
         renderer.settle(&camera)?;
-        (1..args.frames).try_for_each(|_| renderer.render(&camera))?;
-        renderer.finish()?;
-        let earlier_overflows: u32 =
-            renderer.take_reports().iter().rev().take(args.frames as usize - 1).map(|report| report.overflows).sum();
+        renderer.take_reports();
+        let mut earlier_overflows = 0;
+        for frame in 1..args.frames {
+            renderer.render(&camera)?;
+            if frame + 1 == args.frames {
+                renderer.finish()?;
+            }
+            earlier_overflows += renderer.take_reports().iter().map(|report| report.overflows).sum::<u32>();
+        }
         let report = renderer.render_still(&camera, samples)?;
         if report.streaming.is_pool_short {
             log::warn!("the page pool is too small for this view, so the picture is coarser than asked; raise --pool");

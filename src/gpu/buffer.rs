@@ -62,6 +62,12 @@ impl Buffer {
         Self::new(gpu, name, bytes, Memory::GpuOnly)
     }
 
+    /// Like [`Self::storage`], with room for `spare` more where the device allows it.
+    pub fn storage_with_spare<T>(gpu: &Gpu, name: &str, count: usize, spare: usize) -> Result<Self> {
+        let most = gpu.adapter().limits.storage_buffer_bytes as usize / size_of::<T>();
+        Self::storage::<T>(gpu, name, (count + spare).min(most).max(count))
+    }
+
     pub fn new(gpu: &Gpu, name: &str, bytes: u64, memory: Memory) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
         let usage = Usage::STORAGE_BUFFER

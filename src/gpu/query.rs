@@ -15,15 +15,15 @@ const MAX_TIMESTAMPS: u32 = 64;
 pub struct PassTime {
     /// The pass's label.
     pub name: &'static str,
-    /// From its first command's start to its last one's end.
+    /// From the end of the pass before it, so with the barrier between them, to the end of its last command.
     pub milliseconds: f64,
 }
 
 /// What the graphics pipeline did, as the device counts it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PipelineStatistics {
-    /// Triangles that reached clipping.
-    pub clipping_invocations: u64,
+    /// Triangles that left clipping.
+    pub clipping_primitives: u64,
     /// Fragment shader invocations.
     pub fragment_invocations: u64,
     /// Task shader invocations.
@@ -49,7 +49,7 @@ impl Queries {
             gpu.own(name, unsafe { gpu.device().create_query_pool(&info, None) }?, ash::Device::destroy_query_pool)
         };
         let info = |kind, count| vk::QueryPoolCreateInfo::default().query_type(kind).query_count(count);
-        let counts = Count::CLIPPING_INVOCATIONS
+        let counts = Count::CLIPPING_PRIMITIVES
             | Count::FRAGMENT_SHADER_INVOCATIONS
             | Count::TASK_SHADER_INVOCATIONS_EXT
             | Count::MESH_SHADER_INVOCATIONS_EXT;
@@ -137,8 +137,8 @@ impl Queries {
         let mut counts = [[0u64; 4]];
         // SAFETY: the query was ended, and has four counters.
         unsafe { self.device().get_query_pool_results(**pool, 0, &mut counts, vk::QueryResultFlags::TYPE_64) }?;
-        let [[clipping_invocations, fragment_invocations, task_invocations, mesh_invocations]] = counts;
-        Ok(Some(PipelineStatistics { clipping_invocations, fragment_invocations, task_invocations, mesh_invocations }))
+        let [[clipping_primitives, fragment_invocations, task_invocations, mesh_invocations]] = counts;
+        Ok(Some(PipelineStatistics { clipping_primitives, fragment_invocations, task_invocations, mesh_invocations }))
     }
 }
 

@@ -63,7 +63,10 @@ impl<T: Pod> Table<T> {
     pub fn upload(&mut self, cmd: &mut Commands) -> Result<()> {
         let edited_runs = std::mem::take(&mut self.edited_runs);
         if self.entries.len() > self.buffer.capacity::<T>() {
-            cmd.replace(&mut self.buffer, Buffer::storage::<T>(cmd.gpu, self.name, self.entries.len() * 5 / 4)?);
+            cmd.replace(
+                &mut self.buffer,
+                Buffer::storage_with_spare::<T>(cmd.gpu, self.name, self.entries.len(), self.entries.len() / 4)?,
+            );
             return cmd.upload(&self.buffer, 0, bytemuck::cast_slice(&self.entries));
         }
         for start in edited_runs.into_iter().map(|run| run * RUN) {

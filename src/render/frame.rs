@@ -5,7 +5,7 @@ use super::{
     layout::{Pass, Queue},
     passes::Passes,
     prepare::Shot,
-    report::Readback,
+    readback::Readback,
     view::Guess,
 };
 use crate::{

@@ -43,7 +43,7 @@ impl Instances {
         let (scene, needed, capacity) =
             (&*scene, scene.instance_end() as usize, self.current.capacity::<InstanceRecord>());
         if needed > capacity {
-            let larger = Buffer::storage::<InstanceRecord>(cmd.gpu, "instances", needed.max(capacity + capacity / 4))?;
+            let larger = Buffer::storage_with_spare::<InstanceRecord>(cmd.gpu, "instances", needed, capacity / 4)?;
             cmd.copy(&self.current, &larger, 0, self.current.bytes());
             cmd.barrier(TRANSFER_WRITE, TRANSFER_WRITE, "copied instances -> new instances");
             cmd.replace(&mut self.current, larger);

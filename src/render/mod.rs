@@ -14,7 +14,9 @@ mod pipelines;
 mod pose;
 mod prepare;
 mod queues;
+mod raster_times;
 mod read;
+mod readback;
 mod renderer;
 mod report;
 mod resolve;
@@ -27,13 +29,13 @@ mod threshold;
 mod view;
 
 pub use outputs::{GBufferImages, OutputImage, Outputs};
+pub use raster_times::{RasterTimes, time_rasterizers};
 pub use read::{Hit, Pixels};
 pub use renderer::{FRAMES_IN_FLIGHT, Renderer};
 pub use report::{Drawn, FrameReport, PassCounts, Verdicts};
 pub use resolve::Sample;
 pub use settings::{Culling, Hardware, HzbRead, Occlusion, Raster, Settings, Traversal, Variant};
 pub use show::Show;
-pub use threshold::{RasterTimes, time_rasterizers};
 
 pub use crate::stream::Streaming;
 

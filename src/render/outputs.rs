@@ -19,7 +19,8 @@ pub struct Outputs {
     pub eye_to_clip: DMat4,
     /// A `u64` for each pixel, row by row: `depth bits << 32 | visible cluster slot << 7 | triangle`; 0 if empty.
     pub visibility: vk::Buffer,
-    /// `R32_SFLOAT` reversed depth, 0 where nothing was drawn. It is level 0 of the HZB.
+    /// `R32_SFLOAT` reversed depth, 0 where nothing was drawn. It is level 0 of the HZB, and like that stays the
+    /// frozen camera's while culling is frozen.
     pub depth: OutputImage,
     /// A texel of level L is the least depth in a square of 2^L pixels. The image is padded to powers of two,
     /// with the picture at its top left; texels wholly outside the picture are undefined.

@@ -1,7 +1,7 @@
 //! The host's share of a frame: uploading what has changed, and planning each view.
 
 use super::{
-    Renderer, Sample, Settings, Show,
+    Renderer, Sample, Show,
     passes::Passes,
     pose::Pose,
     shadows,
@@ -42,9 +42,12 @@ impl Renderer {
         let has_shadows = self.settings.shadows && self.settings.show == Some(Show::Shaded);
         let cascades = if has_shadows { shadows::cascades(&pose, self.scene.bounds(), sun) } else { Vec::new() };
         self.resolve.upload(cmd, &self.scene, self.settings.show.unwrap_or_default(), pose, &cascades, sample);
-        // The samples of one picture share their shadows.
-        let keeps_shadows =
-            sample.earlier > 0 && !has_changed && residency == self.streamer.version() && self.cascades == cascades;
+        // The samples of one picture share their shadows, unless those of glass need samples too.
+        let keeps_shadows = sample.earlier > 0
+            && !has_changed
+            && residency == self.streamer.version()
+            && self.cascades == cascades
+            && !self.scene.has_blending();
         self.cascades = cascades;
 
         let common = Common {
@@ -57,8 +60,7 @@ impl Renderer {
             is_cut: std::mem::take(&mut self.is_cut),
             is_frozen: self.is_frozen,
         };
-        let shadow_settings = Settings { counting: false, ..self.settings.clone() };
-        let for_shadows = Common { settings: &shadow_settings, is_frozen: false, ..common };
+        let for_shadows = Common { is_frozen: false, ..common };
         let shadow_views = self.cascades.iter().filter(|_| !keeps_shadows).map(|&cascade| (cascade, for_shadows));
         let mut plans = Vec::new();
         for (index, (pose, common)) in [(pose, common)].into_iter().chain(shadow_views).enumerate() {

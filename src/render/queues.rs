@@ -1,5 +1,7 @@
 //! The storage of the work queues, which all views use in turn, and its growth.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
 use glam::UVec2;
 
@@ -24,7 +26,8 @@ const DISPATCH_GROUPS: usize = DISPATCH_ROW as usize * 65535;
 const SOFTWARE_ENTRIES: usize = 6 << 20;
 const TINY_ENTRIES: usize = 4 << 20;
 const HARDWARE_ENTRIES: usize = MAX_DRAWS * DRAW_GROUPS as usize;
-const KINDS: [Kind; 9] = [
+/// In the order of [`Queue`].
+const KINDS: [Kind; Queue::Nodes as usize + 1] = [
     Kind { name: "hidden instances", bytes: 4, most: 1 << 29 },
     Kind { name: "candidate clusters", bytes: 2 * 8, most: 1 << 27 },
     Kind { name: "software clusters", bytes: 8 * 8, most: SOFTWARE_ENTRIES },
@@ -52,6 +55,8 @@ pub(super) struct Queues {
     limits: Capacities,
     /// The node queue must be all zeros between frames. It is not when new, or after traversal gave up.
     needs_clearing: bool,
+    /// Frames before this one were recorded before the clearing, and may have met stale nodes.
+    first_sound_frame: u64,
 }
 
 impl Queues {
@@ -81,6 +86,7 @@ impl Queues {
             wanted: capacities,
             limits,
             needs_clearing: true,
+            first_sound_frame: 0,
         })
     }
 
@@ -92,7 +98,7 @@ impl Queues {
     pub fn prepare(&mut self, cmd: &mut Commands) -> Result<()> {
         if self.wanted != self.capacities {
             let larger = Self::with_capacities(cmd.gpu, self.wanted, self.limits)?;
-            cmd.replace(self, larger);
+            cmd.replace(self, Self { first_sound_frame: self.first_sound_frame, ..larger });
         }
         if std::mem::take(&mut self.needs_clearing) {
             cmd.zero(&self.nodes);
@@ -122,14 +128,17 @@ impl Queues {
     }
 
     /// Counts the queues that overflowed in a view that had `capacities`, and plans for those that are filling up.
-    pub fn review(&mut self, counters: &Counters, capacities: Capacities) -> Result<u32> {
-        let mut overflows = 0;
+    /// `frames` runs from that view's frame to the next one to be recorded.
+    pub fn review(&mut self, counters: &Counters, capacities: Capacities, frames: Range<u64>) -> Result<u32> {
+        let mut overflows = u32::from(frames.start < self.first_sound_frame);
         // The prepass makes only a guess, so what it drops does no harm.
         for (pass, states) in [Pass::First, Pass::Second, Pass::Pre].into_iter().zip(&counters.queues) {
             for (queue, state) in states.iter().enumerate() {
                 let kind = queue.min(Queue::Nodes as usize);
                 let gave_up = state.claimed > 0 && state.finished < state.count.min(capacities[kind]);
-                self.needs_clearing |= gave_up;
+                if gave_up {
+                    (self.needs_clearing, self.first_sound_frame) = (true, frames.end);
+                }
                 if pass != Pass::Pre && state.count > self.limits[kind] {
                     let (name, most) = (KINDS[kind].name, self.limits[kind]);
                     return Err(Error::Invalid(format!(

@@ -112,7 +112,7 @@ impl Renderer {
                 "the last frame wrote no {binding:?} image; see `Settings::show` and `Settings::gbuffer`"
             ))
         };
-        let size = self.resolve.image(binding).ok_or_else(absent)?.spec.size;
+        let size = self.resolve.image(binding).filter(|_| self.has_resolved).ok_or_else(absent)?.spec.size;
         self.read(size, |renderer, cmd, to| {
             cmd.copy_image(renderer.resolve.image(binding).expect("it was just found"), to)
         })

@@ -6,7 +6,7 @@ use ash::vk;
 
 use super::{
     FrameReport, Outputs, Sample, Settings, Variant, bindings::Bindings, instances::Instances, layout::MAX_CASCADES,
-    materials::Materials, pipelines::Pipelines, pose::Pose, prepare::Shot, queues::Queues, report::Readback,
+    materials::Materials, pipelines::Pipelines, pose::Pose, prepare::Shot, queues::Queues, readback::Readback,
     resolve::Resolve, threshold, view::View,
 };
 use crate::{
@@ -31,7 +31,8 @@ pub(super) struct InFlight {
 
 /// Draws a [`Scene`] on a [`Gpu`].
 ///
-/// After a frame has failed, every later one fails too: the GPU's copy of the scene may be half written.
+/// After a frame has failed, every later one fails too: the GPU's copy of the scene may be half written. A view
+/// that is too detailed for the queues is the exception, and can be drawn again with more error.
 pub struct Renderer {
     /// The oldest first. Before the other fields, so that they outlast every frame.
     ring: VecDeque<InFlight>,
@@ -55,6 +56,8 @@ pub struct Renderer {
     pub(super) cascades: Vec<Pose>,
     pub(super) hierarchy_depth: u32,
     pub(super) frame_count: u64,
+    /// Whether the last frame went on from visibility to images.
+    pub(super) has_resolved: bool,
     pub(super) is_cut: bool,
     pub(super) is_frozen: bool,
     pub(crate) barrier_filter: Option<BarrierFilter>,
@@ -95,6 +98,7 @@ impl Renderer {
             cascades: Vec::new(),
             hierarchy_depth: 0,
             frame_count: 0,
+            has_resolved: false,
             is_cut: false,
             is_frozen: false,
             barrier_filter: None,
@@ -158,7 +162,8 @@ impl Renderer {
     /// # Safety
     /// `command_buffer` is recording, outside a render pass. Frames are submitted once each, in the order of
     /// their recording, to the device's queue. The frame recorded [`FRAMES_IN_FLIGHT`] calls ago has ended, and all
-    /// have before the renderer is dropped or any of its calls that submit or wait is made.
+    /// have before the renderer is dropped or any of its calls that submit or wait is made. After an error the
+    /// command buffer is not submitted.
     pub unsafe fn record(
         &mut self,
         command_buffer: vk::CommandBuffer,
@@ -210,7 +215,7 @@ impl Renderer {
 
     /// Waits for the oldest frame and reports it, then lets `reuse` have its place in the ring.
     fn advance(&mut self, reuse: impl FnOnce(&mut Self, &mut InFlight) -> Result<()>) -> Result<()> {
-        if std::mem::replace(&mut self.has_failed, true) {
+        if self.has_failed {
             return Err(Error::Invalid("the renderer cannot go on after a failed frame".into()));
         }
         let mut frame = self.ring.pop_front().expect("the ring is never empty");
@@ -219,12 +224,19 @@ impl Renderer {
             let report = frame.readback.report(self, &frame.resources)?;
             self.reports.extend(report);
             self.reports.drain(..self.reports.len().saturating_sub(KEPT_REPORTS));
+            self.has_failed = true;
             reuse(self, &mut frame)?;
+            self.has_failed = false;
             frame.readback.pending.iter_mut().for_each(|pending| pending.cpu_time = start.elapsed());
             Ok(())
         });
-        self.ring.push_back(frame);
-        self.has_failed = outcome.is_err();
+        self.has_failed |= matches!(outcome, Err(Error::DeviceLost { .. } | Error::Vulkan(_)));
+        // A frame that was not reused keeps its turn, so that a host's count of frames in flight stays true.
+        if outcome.is_ok() {
+            self.ring.push_back(frame)
+        } else {
+            self.ring.push_front(frame)
+        }
         outcome
     }
 
@@ -243,6 +255,7 @@ impl Renderer {
         frame.sets.reset()?;
         self.frame(&mut cmd, shot, &mut frame.sets, &mut frame.readback)?;
         self.frame_count += 1;
+        self.has_resolved = shot.resolves;
         Ok(())
     }
 }

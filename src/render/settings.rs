@@ -17,7 +17,8 @@ pub struct Settings {
     pub occlusion: Occlusion,
     /// Which rasterizers draw.
     pub raster: Raster,
-    /// Under [`Raster::Auto`], clusters with edges shorter than this go to software. Without it, it is measured.
+    /// Under [`Raster::Auto`], clusters with edges shorter than this go to software, as do those that need
+    /// clipping. Without it, it is measured.
     pub threshold_pixels: Option<f32>,
     /// What feeds the hardware rasterizer.
     pub hardware: Hardware,
@@ -151,6 +152,7 @@ pub enum Hardware {
 #[serde(rename_all = "kebab-case")]
 pub enum Traversal {
     /// `persistent` on devices where it has been measured, for scenes of under 16,384 instances; else `levels`.
+    /// Chosen when the renderer is made or its settings change.
     #[default]
     Auto,
     /// One indirect dispatch for each level.

@@ -16,7 +16,7 @@ impl Renderer {
             }
             self.streamer.wait_for_pages();
         }
-        Err(Error::Invalid(format!("streaming has not settled after {MOST_ROUNDS} frames")))
+        Err(Error::Invalid(format!("pages are still loading, or queues overflowing, after {MOST_ROUNDS} frames")))
     }
 
     /// Submits the `samples` frames of one picture and waits for them, starting again if a queue overflows.
@@ -32,6 +32,8 @@ impl Renderer {
                 sample: Sample { index: last - earlier, earlier },
                 resolves: true,
             })?;
+            // An offset may ask for other pages. With them awaited, the picture does not depend on timing.
+            self.streamer.wait_for_pages();
             match report.overflows {
                 0 if earlier == last => return Ok(report),
                 0 => earlier += 1,

@@ -3,11 +3,10 @@
 use ash::vk;
 use glam::{DMat4, UVec2};
 
-use super::{Occlusion, Settings, Variant, layout, layout::*, pose::Pose};
+use super::{Hardware, Occlusion, Settings, Show, Variant, layout, layout::*, pose::Pose};
 use crate::{
     Result,
     gpu::{Buffer, Commands, Image, ImageSpec, Memory, Owned, RasterState},
-    render::{Hardware, Show},
     scene::Scene,
 };
 

@@ -61,6 +61,11 @@ impl Loader {
         self.awaited.remove(&page);
     }
 
+    /// Cancels every load, and names their pages.
+    pub fn cancel_all(&mut self) -> impl Iterator<Item = u32> {
+        self.awaited.drain().map(|(page, _)| page)
+    }
+
     pub fn awaited(&self) -> usize {
         self.awaited.len()
     }

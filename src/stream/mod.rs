@@ -95,6 +95,8 @@ impl Streamer {
         mesh: &Arc<BakedMesh>,
         first_material: u32,
     ) -> Result<()> {
+        // The room kept for pages on their way may be needed. The next frames will ask for those again.
+        self.loader.cancel_all().for_each(|page| self.policy.abandon(page));
         let ranges = self.tables.add(index, mesh, first_material);
         self.policy.residency.add(&mesh.groups, ranges.groups.start, ranges.pages.clone());
         for (in_mesh, (page, stored)) in (0..).zip(ranges.pages.clone().zip(&mesh.pages)) {

@@ -68,7 +68,12 @@ impl Policy {
         }
     }
 
-    /// Finds a root page a place, whatever has to go for it.
+    /// Frees the place of a page whose load was called off.
+    pub fn abandon(&mut self, page: u32) {
+        self.pool.free_range(self.pages[page as usize].place.take().expect("a page on its way has a place"));
+    }
+
+    /// Finds a root page a place, whichever loaded pages have to go for it.
     pub fn place_root(&mut self, page: u32) -> bool {
         self.place(page, f32::INFINITY, &mut None, &mut 0)
     }

@@ -100,7 +100,7 @@ fn totals(run: &Run) -> Table {
     let ratio = |contrast: &Option<Contrast>, of| contrast.as_ref().map(|it| format!("{:.2} times {of}", it.ratio));
     let statistics = counted.pipeline_statistics.map(|counts| {
         let (task, mesh, fragment) = (counts.task_invocations, counts.mesh_invocations, counts.fragment_invocations);
-        format!("{task} task, {mesh} mesh, {} clipping, {fragment} fragment", counts.clipping_invocations)
+        format!("{task} task, {mesh} mesh, {} clipped triangles, {fragment} fragment", counts.clipping_primitives)
     });
     let pool = format!("{} of the pool's {} used", mib(memory.pool_peak_bytes), mib(memory.pool_bytes));
     let waits =
