@@ -170,7 +170,9 @@ impl<'a> Commands<'a> {
     }
 
     pub fn dispatch(&mut self, groups: UVec2) {
-        unsafe { self.gpu.device().cmd_dispatch(self.raw, groups.x, groups.y, 1) };
+        if groups.min_element() > 0 {
+            unsafe { self.gpu.device().cmd_dispatch(self.raw, groups.x, groups.y, 1) };
+        }
     }
 
     pub fn dispatch_indirect(&mut self, arguments: &Buffer, offset: usize) {
