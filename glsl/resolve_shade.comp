@@ -1,4 +1,5 @@
 // Deferred shading: a thread a pixel finds its triangle, evaluates the material and lights it.
+// The argument says whether there is an image of ambient occlusion.
 #version 460
 #include "color.glsl"
 #include "light.glsl"
@@ -13,12 +14,12 @@ void main() {
     if (any(greaterThanEqual(pixel, view.size))) return;
     uint64_t seen = pixels[pixelIndex(pixel)];
     if (seen >> 32 == 0) {
-        vec2 point = clipPointOf(pixel);
-        addSample(
-            pixel,
-            vec4(sky(normalize(point.x * shading.ray_right + point.y * shading.ray_down + view.draw.forward), 0.05),
-                 0));
+        vec2 point = isPerspective(view.draw) ? clipPointOf(pixel) : vec2(0);
+        vec3 ray = view.draw.forward + mat2x3(shading.ray_right, shading.ray_down) * point;
+        addSample(pixel, vec4(sky(normalize(ray), 0.05), 0));
     } else {
-        addSample(pixel, vec4(min(shade(surfaceAt(triangleAt(uint(seen)), pixel)), BRIGHTEST), 1));
+        Surface surface = surfaceAt(triangleAt(uint(seen)), pixel);
+        float open = push.argument != 0 ? openSkyAt(surface, pixel) : 1;
+        addSample(pixel, vec4(min(shade(surface, open), BRIGHTEST), 1));
     }
 }

@@ -25,6 +25,8 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, view.size))) return;
     vec3 color = max(imageLoad(color_image, pixel).rgb, 0);
-    if (shading.show == SHOW_SHADED) color = toneMap(color * shading.exposure);
-    imageStore(picture, pixel, vec4(toSrgb(color), 1));
+    // Less than half a step either way, which is enough to break up the bands of a sky.
+    float dither = (fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))) - 0.5) / 256;
+    color = shading.show == SHOW_SHADED ? toSrgb(toneMap(color * shading.exposure)) + dither : toSrgb(color);
+    imageStore(picture, pixel, vec4(color, 1));
 }

@@ -1,17 +1,31 @@
 // glTF's metallic-roughness model under a sun, with its shadows, and a sky.
-#include "surface.glsl"
+#include "ambient.glsl"
 
 layout(binding = BINDING_SHADOW_MAPS) uniform texture2D shadow_maps[MAX_CASCADES];
 
-const float PI = 3.14159265;
 // Below this, the sun's highlight would be smaller than the sun.
 const float LEAST_ROUGHNESS = 0.08;
+// Whatever hides the sky is taken to send back this much of the sun.
+const float BOUNCE = 0.02;
 
-// The sky along `direction`. With `blur` at 1 it is the mean over the hemisphere that faces that way.
+// From 0 to 1: soft streaks on a ceiling, which give mirrors something to show.
+float clouds(vec3 direction) {
+    vec2 place = direction.xz / (abs(direction.y) + 0.2) * vec2(1.7, 3.6);
+    place += 0.6 * sin(place.yx * 1.3 + vec2(1, 4));
+    place += 0.2 * sin(place.yx * 3.7 + place);
+    return smoothstep(0.3, 2.2, sin(place.x + 2) + sin(place.y + 0.4 * place.x));
+}
+
+// The sky along `direction`. With `blur` at 1 it is about the mean over the hemisphere that faces that way.
 vec3 sky(vec3 direction, float blur) {
-    vec3 above = mix(shading.horizon, shading.zenith, mix(sqrt(max(direction.y, 0)), 0.6 + 0.2 * direction.y, blur));
+    float haze = exp(-6 * abs(direction.y)), sunward = 0.5 + 0.5 * dot(direction, shading.sun_direction);
+    vec3 above = mix(shading.zenith, shading.horizon, mix(haze, 0.35 - 0.15 * direction.y, blur));
+    if (blur < 1) above = mix(above, shading.horizon * (1 + 0.2 * shading.sun), clouds(direction) * (1 - blur) * 0.6 * (1 - haze));
+    // Air scatters sunlight forwards.
+    above += shading.horizon * shading.sun * mix(0.2 * pow(max(sunward, 1e-6), 8), 0.06 * sunward, blur);
+    vec3 below = mix(shading.ground, shading.horizon, mix(0.3 * haze, 0.16, blur));
     float width = mix(0.03, 1.3, blur);
-    return mix(shading.ground, above, smoothstep(-width, width, direction.y));
+    return mix(below, above, smoothstep(-width, width, direction.y));
 }
 
 // The lit share of a tent of 4x4 texels round `texel`. Each is compared with the depth that a plane of this
@@ -34,11 +48,11 @@ float filterShadow(uint cascade, vec2 texel, float depth, vec2 slope) {
 }
 
 float sunVisibility(Surface surface) {
-    float pixel = (isPerspective(view.draw) ? dot(surface.position, view.draw.forward) : 1) / view.draw.focal_length;
+    float pixel = pixelWidthAt(dot(surface.position, view.draw.forward));
     for (uint cascade = 0; cascade < shading.cascade_count; cascade++) {
         Cascade map = shading.cascades[cascade];
         // The two views cut the DAG differently, each within the allowed error of the true surface.
-        float lift = map.texel + view.error_pixels * 0.5 * (map.texel + pixel);
+        float lift = 0.5 * map.texel + view.error_pixels * 0.5 * (map.texel + pixel);
         vec3 clip =
             (map.to_clip * vec4(surface.position + (surface.smooth_normal + 0.5 * shading.sun_direction) * lift, 1))
                 .xyz;
@@ -51,7 +65,8 @@ float sunVisibility(Surface surface) {
     return 1;
 }
 
-vec3 shade(Surface surface) {
+// `open` is the share of the sky that nearby geometry leaves in view.
+vec3 shade(Surface surface, float open) {
     if (surface.is_unlit) return surface.base_color;
     float roughness = clamp(surface.roughness, LEAST_ROUGHNESS, 1), alphaSquared = pow(roughness, 4);
     vec3 diffuse = surface.base_color * (1 - surface.metallic),
@@ -63,8 +78,10 @@ vec3 shade(Surface surface) {
     vec3 mirrored = reflectance + (max(vec3(1 - roughness), reflectance) - reflectance) * pow(1 - toEye, 5);
     vec3 reflection =
         normalizeOr(mix(reflect(-surface.to_eye, surface.normal), surface.normal, alphaSquared), surface.normal);
-    vec3 color = surface.emissive + surface.occlusion * mix(diffuse * sky(surface.normal, 1),
-                                                            sky(reflection, roughness * roughness), mirrored);
+    // An occlusion map and the screen see much the same creases, so only the darker counts.
+    vec3 color = min(surface.occlusion, open) *
+                 mix(diffuse * sky(surface.normal, 1), sky(reflection, roughness * roughness), mirrored);
+    color += surface.emissive + surface.occlusion * (1 - open) * BOUNCE * shading.sun * surface.base_color;
     if (toSun <= 0) return color;
 
     // GGX facets with Smith's height-correlated masking, and Schlick's Fresnel term.

@@ -6,6 +6,8 @@
 
 layout(binding = BINDING_SHADING) uniform ShadingBlock { Shading shading; };
 
+const float PI = 3.14159265;
+
 struct Surface {
     vec3 local, position; // in the mesh, and relative to the eye
     vec3 to_eye;

@@ -5,6 +5,8 @@
 #include "cluster.glsl"
 #include "transform.glsl"
 
+layout(constant_id = CONSTANT_SHADER_ANISOTROPY) const bool SHADER_ANISOTROPY = false; // the samplers have none
+
 struct Triangle {
     uint instance_index, cluster_index, index;
     InstanceRecord instance;
@@ -60,13 +62,27 @@ vec2 uvFor(TextureRecord map, vec4 uvs) {
     return mat2(map.axes) * ((map.lookup & 1) == 0 ? uvs.xy : uvs.zw) + map.offset;
 }
 
+vec4 tap(TextureRecord map, vec2 uv, vec2 alongX, vec2 alongY) {
+    return textureGrad(nonuniformEXT(sampler2D(textures[map.image], samplers[map.lookup >> 1])), uv, alongX, alongY);
+}
+
 // `uvs` are the corners', after `uvFor`.
 vec4 sampleMap(TextureRecord map, mat3x2 uvs, Barycentrics weights) {
     if (map.image == NO_TEXTURE) return vec4(1);
     // The derivatives of the weights sum to zero; differences keep a large UV from drowning them.
     mat2 edges = mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]);
-    return textureGrad(nonuniformEXT(sampler2D(textures[map.image], samplers[map.lookup >> 1])),
-                       uvs[0] + edges * weights.at.yz, edges * weights.along_x.yz, edges * weights.along_y.yz);
+    vec2 uv = uvs[0] + edges * weights.at.yz, alongX = edges * weights.along_x.yz, alongY = edges * weights.along_y.yz;
+    if (!SHADER_ANISOTROPY) return tap(map, uv, alongX, alongY);
+
+    vec2 size = vec2(textureSize(textures[nonuniformEXT(map.image)], 0));
+    bool isWide = length(alongX * size) > length(alongY * size);
+    vec2 major = isWide ? alongX : alongY, minor = isWide ? alongY : alongX;
+    int most = map.lookup >> 1 < LINEAR_SAMPLERS ? 4 : 1;
+    int taps = clamp(int(length(major * size) / max(length(minor * size), 1) + 0.5), 1, most);
+    vec4 sum = vec4(0);
+    [[dont_unroll]] for (int index = 0; index < taps; index++)
+        sum += tap(map, uv + major * ((index + 0.5) / taps - 0.5), major / taps, minor);
+    return sum / taps;
 }
 
 #endif

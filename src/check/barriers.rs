@@ -79,7 +79,13 @@ fn record_frames(gpu: &Gpu, filter: BarrierFilter) -> Checked {
             raster: Raster::Hardware,
             ..settings()
         },
-        Settings { traversal: Traversal::Levels, raster: Raster::Software, ..settings() },
+        Settings {
+            traversal: Traversal::Levels,
+            raster: Raster::Software,
+            ambient_occlusion: true,
+            show: Some(Show::Shaded),
+            ..settings()
+        },
     ];
     let mut stage = Stage::on(gpu, settings())?;
     stage.renderer.barrier_filter = Some(filter);

@@ -26,6 +26,7 @@ cases!("lighting":
     sunlight_follows_the_gltf_model,
     white_vanishes_under_an_even_sky,
     shadows_fall_where_rays_are_blocked,
+    corners_hide_the_sky_and_planes_do_not,
     samples_smooth_an_edge,
     motion_vectors_and_ids,
 );
@@ -200,6 +201,42 @@ fn expect_shadows(lit: &Pixels<f32>, wanted: &Pixels<Option<(u32, bool)>>) -> Ch
             .filter(|wanted| (lit - wanted).abs() > 0.05)
             .map(|wanted| format!("is {lit:.2} lit, not {wanted}"))
     })
+}
+
+/// At the foot of a tall wall half of the sky is hidden; on a bare floor none is, however it slants.
+fn corners_hide_the_sky_and_planes_do_not(rig: &Rig) -> Checked {
+    for camera in [perspective([1.0, 3.0, 5.0], [0.0; 3]), orthographic([1.0, 6.0, 10.0], [0.0; 3], 9.0)] {
+        let mut stage = in_sunlight(rig, settings())?;
+        let [zenith, horizon, ground] = [Vec3::ONE; 3];
+        stage.renderer.scene_mut().lighting =
+            Lighting { sun: Vec3::ZERO, zenith, horizon, ground, ..Lighting::default() };
+        stage.camera = camera;
+        let open_shares = |stage: &mut Stage| -> Checked<Vec<f32>> {
+            let mut light = |is_on| -> Checked<Vec<Vec4>> {
+                stage.change(|settings| settings.ambient_occlusion = is_on)?;
+                stage.still()?;
+                Ok(stage.renderer.read_color()?.values)
+            };
+            Ok(light(true)?.iter().zip(light(false)?).map(|(with, without)| with.y / without.y).collect())
+        };
+        stage.place(&SQUARE, at([0.0; 3], [40.0; 3]) * DAffine3::from_rotation_x(-PI / 2.0))?;
+        let darkest = open_shares(&mut stage)?.into_iter().fold(1.0, f32::min);
+        ensure!(darkest > 0.97, "a bare floor sees only {darkest:.2} of the sky");
+
+        stage.place(&SQUARE, at([0.0; 3], [9.0; 3]))?;
+        let (shares, reference) = (open_shares(&mut stage)?, stage.reference());
+        let points = reference.draw(DVec2::ZERO).values;
+        for (from_corner, wanted) in [(0.0..0.15, 0.35..0.7), (2.2..9.0, 0.9..1.01)] {
+            let is_there = |point: &Point| {
+                let place = camera.eye + camera.rotation * point.position();
+                place.x.abs() < 2.0 && from_corner.contains(&place.y.hypot(place.z))
+            };
+            let there = points.iter().zip(&shares).filter(|(point, _)| point.as_ref().is_some_and(is_there));
+            let mean = there.clone().map(|(_, share)| share).sum::<f32>() / there.count() as f32;
+            ensure!(wanted.contains(&mean), "{from_corner:?} from a corner, {mean:.2} of the sky is open");
+        }
+    }
+    Ok(())
 }
 
 fn samples_smooth_an_edge(rig: &Rig) -> Checked {

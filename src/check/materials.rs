@@ -22,6 +22,7 @@ use crate::{
 cases!("materials":
     uvs_transforms_wraps_and_vertex_colours,
     the_mip_level_follows_the_footprint,
+    stripes_survive_a_slant,
     an_unlit_texture_keeps_its_bytes,
     masks_in_every_rasterizer,
     masks_hide_only_what_they_cover,
@@ -92,6 +93,19 @@ fn the_mip_level_follows_the_footprint(rig: &Rig) -> Checked {
             );
         }
     }
+    Ok(())
+}
+
+/// The stripes run away from the eye. The level that the longer side of a footprint asks for has none of them left.
+fn stripes_survive_a_slant(rig: &Rig) -> Checked {
+    let mut stage = Stage::new(rig, Settings { size: UVec2::new(96, 64), gbuffer: true, ..settings() })?;
+    let stripes = image::RgbaImage::from_fn(128, 128, |x, _| image::Rgba([if x / 4 % 2 == 0 { 0 } else { 255 }; 4]));
+    let prop = Prop::new(shapes::square(1), with_base_color(texture(Filter::Linear)), &[stripes]);
+    stage.place(&prop, at([0.0, 0.0, -2.6], [1.0; 3]) * DAffine3::from_rotation_x(-1.3))?;
+    stage.expect_still(compare::ROUNDING)?;
+    let got = stage.renderer.read_base_color()?;
+    let contrast = (28..68).map(|x| (got.at(x, 32).x - 0.5).abs() * 2.0).sum::<f32>() / 40.0;
+    ensure!(contrast > 0.4, "only {contrast:.2} of the contrast is left");
     Ok(())
 }
 

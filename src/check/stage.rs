@@ -24,6 +24,7 @@ pub fn settings() -> Settings {
         threshold_pixels: Some(8.0),
         show: None,
         shadows: false,
+        ambient_occlusion: false,
         pool_bytes: Some(16 << 20),
         queue_entries: 1 << 14,
         ..Settings::default()

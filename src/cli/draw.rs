@@ -21,6 +21,9 @@ pub struct DrawArgs {
     /// Sun shadows [default: on; off for bench]
     #[arg(long, value_name = "on|off", hide_possible_values = true, value_parser = clap::builder::BoolishValueParser::new())]
     pub shadows: Option<bool>,
+    /// Whether nearby geometry hides the sky [default: on]
+    #[arg(long, value_name = "on|off", hide_possible_values = true, value_parser = clap::builder::BoolishValueParser::new())]
+    ambient_occlusion: Option<bool>,
     /// What the first pass draws
     #[arg(long, value_enum, default_value_t)]
     occlusion: Occlusion,
@@ -87,6 +90,7 @@ impl DrawArgs {
             mesh_group_size: self.mesh_group,
             show: Some(self.show),
             shadows: self.shadows.unwrap_or(true),
+            ambient_occlusion: self.ambient_occlusion.unwrap_or(true),
             pool_bytes: self.pool.map(|mib| (f64::from(mib) * f64::from(1 << 20)) as u64),
             ..Settings::default()
         }

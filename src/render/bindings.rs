@@ -32,6 +32,7 @@ impl Bindings {
             (Binding::MinSampler, Type::SAMPLER, 1),
             (Binding::PointSampler, Type::SAMPLER, 1),
             (Binding::ShadowMaps, Type::SAMPLED_IMAGE, MAX_CASCADES),
+            (Binding::Ambient, Type::SAMPLED_IMAGE, 1),
         ] {
             kinds[binding as usize] = (kind, count as u32);
         }
@@ -105,6 +106,9 @@ impl Renderer {
             );
         }
         self.resolve.images().for_each(|(binding, image)| add(binding, 0, Descriptor::Image(image.view())));
+        if let Some(image) = self.resolve.image(Binding::AmbientTarget) {
+            add(Binding::Ambient, 0, Descriptor::Image(image.view()));
+        }
         pool.allocate("view", &self.bindings.layout, &contents)
     }
 }

@@ -47,6 +47,10 @@ impl Renderer {
             cmd.pass(c"gbuffer", |cmd| main.write_gbuffer(cmd))?;
         }
         if let Some(show) = self.settings.show.filter(|_| shot.resolves) {
+            if main.has_ambient_occlusion() {
+                cmd.pass(c"ambient", |cmd| main.occlude_ambient(cmd))?;
+                cmd.barrier(COMPUTE_WRITE, COMPUTE_READ_WRITE, "ambient occlusion -> shade");
+            }
             cmd.pass(c"shade", |cmd| main.shade(cmd, show))?;
             cmd.barrier(COMPUTE_WRITE, COMPUTE_READ_WRITE, "colour -> tone map");
             cmd.pass(c"tone_map", |cmd| main.tone_map(cmd))?;

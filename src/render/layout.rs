@@ -40,7 +40,9 @@ pub enum Binding {
     PointSampler,
     Shading,
     ShadowMaps,
+    Ambient,
     Color,
+    AmbientTarget,
     Picture,
     Normals,
     BaseColor,
@@ -146,6 +148,7 @@ pub enum Constant {
     Masks,
     CountOverdraw,
     CountVerdicts,
+    ShaderAnisotropy,
     HzbGather,
 }
 
@@ -192,6 +195,8 @@ pub const IDS_SECOND_PASS: u32 = 2;
 pub const NO_TEXTURE: u32 = u32::MAX;
 /// Every combination of two wrap modes and two filters.
 pub const SAMPLER_COUNT: usize = 36;
+/// This many come first, and have both filters linear.
+pub const LINEAR_SAMPLERS: usize = 9;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -386,7 +391,8 @@ pub struct Shading {
     pub previous: Eye,
     pub current: Eye,
     pub cascades: [Cascade; MAX_CASCADES],
-    /// The ray through a point of clip space is `x * ray_right + y * ray_down + forward`.
+    /// The ray through a point of clip space is `x * ray_right + y * ray_down + forward`. If orthographic, the
+    /// first two terms are where it starts.
     pub ray_right: Vec3,
     pub cascade_count: u32,
     pub ray_down: Vec3,

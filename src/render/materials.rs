@@ -231,9 +231,15 @@ fn every_sampler() -> impl Iterator<Item = Sampler> {
     let (wraps, filters) = ([Wrap::Repeat, Wrap::Mirror, Wrap::Clamp], [Filter::Linear, Filter::Nearest]);
     (0..SAMPLER_COUNT).map(move |n| Sampler {
         wrap: [wraps[n % 3], wraps[n / 3 % 3]],
-        magnify: filters[n / 9 % 2],
+        magnify: filters[n / LINEAR_SAMPLERS % 2],
         minify: filters[n / 18],
     })
+}
+
+/// Lavapipe spreads its taps by the neighbouring threads' UVs instead of the derivatives it is given, which speckles
+/// every border between triangles. There the resolve takes the taps itself.
+pub(super) fn has_sampler_anisotropy(gpu: &Gpu) -> bool {
+    gpu.adapter().kind != AdapterKind::Cpu
 }
 
 fn create_sampler(gpu: &Gpu, sampler: Sampler) -> Result<Owned<vk::Sampler>> {
@@ -244,9 +250,8 @@ fn create_sampler(gpu: &Gpu, sampler: Sampler) -> Result<Owned<vk::Sampler>> {
     });
     let filters = [sampler.magnify, sampler.minify]
         .map(|filter| if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST });
-    // Some devices blend texels whenever anisotropy is on. Lavapipe spreads its taps by the neighbouring
-    // threads' UVs instead of the derivatives it is given, which speckles every border between triangles.
-    let is_anisotropic = filters == [vk::Filter::LINEAR; 2] && gpu.adapter().kind != AdapterKind::Cpu;
+    // Some devices blend texels whenever anisotropy is on.
+    let is_anisotropic = filters == [vk::Filter::LINEAR; 2] && has_sampler_anisotropy(gpu);
     let info = vk::SamplerCreateInfo::default()
         .address_mode_u(wrap_u)
         .address_mode_v(wrap_v)

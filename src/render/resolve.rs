@@ -4,14 +4,18 @@ use ash::vk::Format;
 use bytemuck::Zeroable;
 use glam::{DVec2, DVec3, UVec2};
 
-use super::{Settings, Show, layout::*, passes::Passes, pose::Pose, shaders};
+use super::{
+    Settings, Show, layout::*, materials::has_sampler_anisotropy, passes::Passes, pipelines::Specialization,
+    pose::Pose, shaders,
+};
 use crate::{
     Result,
-    gpu::{Buffer, Commands, Gpu, Image, ImageSpec, Memory},
+    gpu::{Buffer, Commands, Gpu, Image, ImageSpec, Memory, Shader},
     scene::Scene,
 };
 
-const PICTURE: [(Binding, &str, Format); 2] = [
+const PICTURE: [(Binding, &str, Format); 3] = [
+    (Binding::AmbientTarget, "ambient occlusion", Format::R32_SFLOAT),
     (Binding::Color, "linear colour", Format::R32G32B32A32_SFLOAT),
     (Binding::Picture, "picture", Format::R8G8B8A8_UNORM),
 ];
@@ -63,12 +67,13 @@ impl Resolve {
     pub fn provide(&mut self, cmd: &mut Commands, settings: &Settings) -> Result<bool> {
         let picture = PICTURE.iter().filter(|_| settings.show.is_some());
         let wanted = picture.chain(GBUFFER.iter().filter(|_| settings.gbuffer));
-        let shapes = wanted.clone().map(|&(binding, ..)| (binding, settings.size));
+        let size = |binding| if binding == Binding::AmbientTarget { halved(settings.size) } else { settings.size };
+        let shapes = wanted.clone().map(|&(binding, ..)| (binding, size(binding)));
         if shapes.eq(self.images().map(|(binding, image)| (binding, image.spec.size))) {
             return Ok(false);
         }
         let create = |&(binding, name, format): &(Binding, &str, Format)| {
-            Ok((binding, Image::new(cmd, name, ImageSpec::target(settings.size, format))?))
+            Ok((binding, Image::new(cmd, name, ImageSpec::target(size(binding), format))?))
         };
         let images = wanted.map(create).collect::<Result<_>>()?;
         cmd.replace(&mut self.images, images);
@@ -91,7 +96,7 @@ impl Resolve {
             cascade.to_clip = shadow.to_clip(pose.camera.eye).as_mat4();
             (cascade.side, cascade.texel) = (side as f32, (2.0 * shadow.half_extent().x / f64::from(side)) as f32);
         }
-        let spread = if pose.is_perspective() { pose.half_extent() } else { DVec2::ZERO };
+        let spread = pose.half_extent();
         let (nearest, farthest) = scene.bounds().span_along(pose.camera.eye, pose.camera.forward());
         let shading = Shading {
             previous: self.previous.replace(current).unwrap_or(current).eye(),
@@ -116,16 +121,37 @@ impl Resolve {
     }
 }
 
+fn halved(size: UVec2) -> UVec2 {
+    (size + 1) / 2
+}
+
 impl Passes<'_> {
     pub fn write_gbuffer(&self, cmd: &mut Commands) -> Result<()> {
-        self.for_each_pixel(cmd, shaders::RESOLVE_GBUFFER_COMP)
+        self.for_each_surface(cmd, shaders::RESOLVE_GBUFFER_COMP)
+    }
+
+    /// While culling is frozen the HZB is another camera's, and of no use for this.
+    pub fn has_ambient_occlusion(&self) -> bool {
+        self.settings.ambient_occlusion && self.settings.show == Some(Show::Shaded) && !self.plan.keeps_hzb
+    }
+
+    pub fn occlude_ambient(&self, cmd: &mut Commands) -> Result<()> {
+        self.pipelines.bind(cmd, shaders::RESOLVE_AMBIENT_COMP, Pass::First, 0)?;
+        cmd.dispatch(halved(self.view.size).map(|side| side.div_ceil(PIXEL_GROUP_SIDE)));
+        Ok(())
     }
 
     pub fn shade(&self, cmd: &mut Commands, show: Show) -> Result<()> {
-        self.for_each_pixel(
-            cmd,
-            if show == Show::Shaded { shaders::RESOLVE_SHADE_COMP } else { shaders::RESOLVE_DEBUG_COMP },
-        )
+        let shader = if show == Show::Shaded { shaders::RESOLVE_SHADE_COMP } else { shaders::RESOLVE_DEBUG_COMP };
+        self.for_each_surface(cmd, shader)
+    }
+
+    /// Runs a shader that evaluates the material of each pixel.
+    fn for_each_surface(&self, cmd: &mut Commands, shader: Shader) -> Result<()> {
+        let with = Specialization::default().with(Constant::ShaderAnisotropy, !has_sampler_anisotropy(cmd.gpu));
+        self.pipelines.bind_specialized(cmd, &[shader], with, Pass::First, self.has_ambient_occlusion().into())?;
+        cmd.dispatch(self.view.size.map(|side| side.div_ceil(PIXEL_GROUP_SIDE)));
+        Ok(())
     }
 
     pub fn tone_map(&self, cmd: &mut Commands) -> Result<()> {

@@ -36,6 +36,8 @@ pub struct Settings {
     pub show: Option<Show>,
     /// Whether the sun casts shadows in a shaded picture.
     pub shadows: bool,
+    /// Whether nearby geometry hides the sky in a shaded picture.
+    pub ambient_occlusion: bool,
     /// Whether normals, base colour, motion and ids are written too.
     pub gbuffer: bool,
     /// Whether each stage counts its verdicts, and pipeline statistics are gathered. This slows the frame.
@@ -63,6 +65,7 @@ impl Default for Settings {
             mesh_group_size: None,
             show: Some(Show::Shaded),
             shadows: true,
+            ambient_occlusion: true,
             gbuffer: false,
             counting: false,
             pool_bytes: None,

@@ -89,9 +89,16 @@ impl Camera {
         Self { eye, rotation: DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back)), projection }
     }
 
-    /// Sees all of `bounds` from the front, a little above and to the right.
+    /// Sees all of `bounds` from the front, a little above and to the right; or, if it is flat, from its broad side.
     pub fn framing(bounds: Bounds, projection: Projection, aspect: f64) -> Self {
-        let (center, back) = (bounds.center(), DVec3::new(0.35, 0.35, 1.0).normalize());
+        let (center, sides) = (bounds.center(), bounds.max - bounds.min);
+        let back = match (0..3).find(|&axis| sides[axis] * 20.0 < sides[(axis + 1) % 3].min(sides[(axis + 2) % 3])) {
+            Some(0) => DVec3::new(1.0, 0.15, 0.1),
+            Some(1) => DVec3::new(0.2, 1.0, 1.0),
+            Some(_) => DVec3::new(0.1, 0.15, 1.0),
+            None => DVec3::new(0.35, 0.35, 1.0),
+        }
+        .normalize();
         let to_camera = Self::look_at(back, DVec3::ZERO, projection).rotation.inverse();
         let fits_from = |corner: DVec3| {
             let corner = to_camera * (corner - center);

@@ -20,14 +20,15 @@ pub struct Lighting {
 }
 
 impl Default for Lighting {
-    /// A clear afternoon, with the sun high over the left shoulder of a camera that looks along -Z.
+    /// A bright noon. The sun is over the left shoulder of a camera that looks along -Z, and high enough to reach
+    /// into streets and courtyards.
     fn default() -> Self {
         Self {
-            sun_direction: Vec3::new(-0.4, 0.8, 0.38),
-            sun: Vec3::new(3.2, 2.95, 2.55),
-            zenith: Vec3::new(0.24, 0.36, 0.58),
-            horizon: Vec3::new(0.62, 0.66, 0.7),
-            ground: Vec3::new(0.24, 0.22, 0.2),
+            sun_direction: Vec3::new(-0.4, 0.9, 0.18),
+            sun: Vec3::new(4.0, 3.55, 2.9),
+            zenith: Vec3::new(0.33, 0.46, 0.72),
+            horizon: Vec3::new(1.0, 0.96, 0.9),
+            ground: Vec3::new(0.11, 0.1, 0.095),
             exposure: 1.0,
         }
     }

@@ -18,7 +18,7 @@ const BANDS: [(&str, Color32, &[&str]); 8] = [
     ("HZB", Color32::from_rgb(236, 214, 92), &["_hzb"]),
     ("guess", Color32::from_rgb(92, 214, 214), &["guess"]),
     ("shadows", Color32::from_rgb(164, 124, 236), &["shadows"]),
-    ("shading", Color32::from_rgb(240, 112, 144), &["gbuffer", "shade", "tone_map"]),
+    ("shading", Color32::from_rgb(240, 112, 144), &["gbuffer", "ambient", "shade", "tone_map"]),
     ("other", Color32::from_rgb(140, 146, 158), &[""]),
 ];
 

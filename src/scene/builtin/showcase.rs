@@ -21,9 +21,9 @@ use crate::{
 pub const SUNSET: Lighting = Lighting {
     sun_direction: Vec3::new(0.9, 0.24, 0.3),
     sun: Vec3::new(6.6, 4.4, 2.3),
-    zenith: Vec3::new(0.0, 0.1, 0.3),
-    horizon: Vec3::new(0.55, 0.57, 0.55),
-    ground: Vec3::new(0.24, 0.11, 0.05),
+    zenith: Vec3::new(0.015, 0.12, 0.34),
+    horizon: Vec3::new(0.66, 0.52, 0.36),
+    ground: Vec3::new(0.12, 0.045, 0.015),
     exposure: 1.05,
 };
 
