@@ -30,7 +30,7 @@ use crate::{
 };
 
 /// Changes whenever the same model and settings would bake to other bytes.
-pub const BAKE_VERSION: u32 = 4;
+pub const BAKE_VERSION: u32 = 5;
 
 /// Past this many instanced vertices, a scene is bounded by its meshes' boxes.
 const MAX_BOUNDED_VERTICES: usize = 100_000_000;

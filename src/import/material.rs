@@ -41,11 +41,11 @@ pub struct Material {
 }
 
 impl Default for Material {
-    /// Light grey clay, seen from the front.
+    /// Grey clay, seen from the front.
     fn default() -> Self {
         Self {
             name: String::new(),
-            base_color: Vec4::new(0.6, 0.6, 0.6, 1.0),
+            base_color: Vec4::new(0.36, 0.36, 0.36, 1.0),
             metallic: 0.0,
             roughness: 0.6,
             emissive: Vec3::ZERO,

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Fewer records than this are not worth another thread.
-const RECORDS_A_JOB: usize = 1 << 14;
+const RECORDS_A_JOB: usize = 1 << 11;
 
 pub(super) struct Instances {
     pub current: Buffer,
@@ -20,7 +20,8 @@ pub(super) struct Instances {
     pub previous: Buffer,
     /// This frame's moves, which a shader scatters: there may be too many for a copy each.
     pub moves: Buffer,
-    move_count: u32,
+    /// Kept from frame to frame, because fresh memory costs more than filling it.
+    staged_moves: Vec<InstanceRecord>,
 }
 
 impl Instances {
@@ -30,7 +31,7 @@ impl Instances {
             current: buffer("instances")?,
             previous: buffer("previous instances")?,
             moves: buffer("moves")?,
-            move_count: 0,
+            staged_moves: Vec::new(),
         })
     }
 
@@ -48,37 +49,40 @@ impl Instances {
             cmd.barrier(TRANSFER_WRITE, TRANSFER_WRITE, "copied instances -> new instances");
             cmd.replace(&mut self.current, larger);
         }
-        let records = |indices: &[u32], moved_in| -> Vec<_> {
-            indices.par_iter().with_min_len(RECORDS_A_JOB).map(|&index| record(scene, index, moved_in)).collect()
-        };
 
         replaced.sort_unstable();
         for run in replaced.chunk_by(|a, b| a + 1 == *b) {
             let offset = run[0] as usize * size_of::<InstanceRecord>();
-            cmd.upload(&self.current, offset as u64, bytemuck::cast_slice(&records(run, frame.wrapping_sub(1))))?;
+            let run: Vec<_> = records(scene, run, frame.wrapping_sub(1)).collect();
+            cmd.upload(&self.current, offset as u64, bytemuck::cast_slice(&run))?;
         }
 
-        self.move_count = moved.len() as u32;
+        records(scene, &moved, frame).collect_into_vec(&mut self.staged_moves);
         if moved.len() > self.moves.capacity::<InstanceRecord>() {
             for (buffer, name) in [(&mut self.moves, "moves"), (&mut self.previous, "previous instances")] {
                 cmd.replace(buffer, Buffer::storage::<InstanceRecord>(cmd.gpu, name, (2 * moved.len()).min(needed))?);
             }
         }
         if !moved.is_empty() {
-            cmd.upload(&self.moves, 0, bytemuck::cast_slice(&records(&moved, frame)))?;
+            cmd.upload(&self.moves, 0, bytemuck::cast_slice(&self.staged_moves))?;
         }
         Ok(!(replaced.is_empty() && moved.is_empty()))
     }
 
     pub fn has_moves(&self) -> bool {
-        self.move_count > 0
+        !self.staged_moves.is_empty()
     }
 
     pub fn apply_moves(&self, cmd: &mut Commands, pipelines: &Pipelines) -> Result<()> {
-        pipelines.bind(cmd, shaders::INSTANCES_COMP, Pass::First, self.move_count)?;
-        cmd.dispatch(super::cull::rows_of_groups(self.move_count));
+        let count = self.staged_moves.len() as u32;
+        pipelines.bind(cmd, shaders::INSTANCES_COMP, Pass::First, count)?;
+        cmd.dispatch(super::cull::rows_of_groups(count));
         Ok(())
     }
+}
+
+fn records(scene: &Scene, indices: &[u32], moved_in: u32) -> impl IndexedParallelIterator<Item = InstanceRecord> {
+    indices.par_iter().with_min_len(RECORDS_A_JOB).map(move |&index| record(scene, index, moved_in))
 }
 
 fn record(scene: &Scene, index: u32, moved_in: u32) -> InstanceRecord {
