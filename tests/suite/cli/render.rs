@@ -23,7 +23,9 @@ fn each_output_holds_what_its_option_says() {
         let got = [depth[index], normals[3 * index + 2], motion[3 * index], id[0].into()];
         let wanted = if is_square { [3.0, 1.0, 2.0, 1.0] } else { [0.0; 4] };
         assert!(got.iter().zip(wanted).all(|(got, wanted)| (got - wanted).abs() < 2e-3), "({x}, {y}) has {got:?}");
-        assert_eq!(picture[(x, y)] == picture[(0, 0)], !is_square, "({x}, {y})");
+        // Dither moves each pixel of the sky by up to one step.
+        let is_sky = picture[(x, y)].0.iter().zip(picture[(0, 0)].0).all(|(here, corner)| here.abs_diff(corner) <= 2);
+        assert_eq!(is_sky, !is_square, "({x}, {y})");
     }
     let stats = folder.json("s.json");
     assert_eq!(
