@@ -74,7 +74,7 @@ pub struct Limits {
 
 /// Lists every device, able or not.
 pub fn adapters() -> Result<Vec<Adapter>> {
-    Ok(enumerate(&Instance::new(Validation::Off, &[])?.raw)?.1)
+    Ok(enumerate(&Instance::new(Validation::Off, false, &[])?.raw)?.1)
 }
 
 pub(super) fn enumerate(instance: &ash::Instance) -> Result<(Vec<vk::PhysicalDevice>, Vec<Adapter>)> {

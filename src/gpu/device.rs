@@ -13,7 +13,7 @@ use ash::{
 };
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
-use super::{Adapter, Capabilities, DeviceFeatures, Messages, Validation, adapter, instance::Instance};
+use super::{Adapter, AdapterKind, Capabilities, DeviceFeatures, Messages, Validation, adapter, instance::Instance};
 use crate::{Error, Result};
 
 /// How to open a device.
@@ -86,7 +86,15 @@ impl Drop for OwnDevice {
 impl Gpu {
     /// Opens the device that `options` ask for.
     pub fn new(options: &GpuOptions) -> Result<Self> {
-        let instance = Instance::new(options.validation, &options.surface_extensions)?;
+        // The layer is set up with the instance, so for this mode the device has to be known beforehand.
+        let is_for_cpu = options.validation == Validation::Gpu && {
+            let adapters = adapter::adapters()?;
+            adapters[adapter::choose(&adapters, options.device.as_deref())?].kind == AdapterKind::Cpu
+        };
+        if is_for_cpu {
+            log::warn!("on a software device, GPU-assisted validation leaves descriptors and buffer bounds unchecked");
+        }
+        let instance = Instance::new(options.validation, is_for_cpu, &options.surface_extensions)?;
         let (physical_devices, mut adapters) = adapter::enumerate(&instance.raw)?;
         let chosen = adapter::choose(&adapters, options.device.as_deref())?;
         let (physical_device, adapter) = (physical_devices[chosen], adapters.swap_remove(chosen));

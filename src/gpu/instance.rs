@@ -17,7 +17,7 @@ pub(super) struct Instance {
 }
 
 impl Instance {
-    pub fn new(validation: Validation, wanted_extensions: &[&CStr]) -> Result<Self> {
+    pub fn new(validation: Validation, is_for_cpu: bool, wanted_extensions: &[&CStr]) -> Result<Self> {
         // SAFETY: loading the system's Vulkan loader runs nothing but its initializers.
         let entry = unsafe { ash::Entry::load() }.map_err(|_| {
             Error::Unsupported("no Vulkan loader was found; install a Vulkan driver, or use ./with-vulkan".into())
@@ -36,7 +36,7 @@ impl Instance {
 
         let messages = Messages::default();
         let application = vk::ApplicationInfo::default().engine_name(c"vkgrit").api_version(vk::API_VERSION_1_3);
-        let (layers, settings) = ([LAYER.as_ptr()], validation.layer_settings());
+        let (layers, settings) = ([LAYER.as_ptr()], validation.layer_settings(is_for_cpu));
         // The layer reads these without VK_EXT_layer_settings being enabled, which older loaders would refuse.
         let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
         // Chained here, it hears the instance's own creation and destruction.

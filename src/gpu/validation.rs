@@ -42,23 +42,30 @@ pub enum Validation {
 }
 
 impl Validation {
-    fn switches(self) -> &'static [(&'static CStr, vk::Bool32)] {
+    fn switches(self, is_for_cpu: bool) -> &'static [(&'static CStr, vk::Bool32)] {
         match self {
             Self::Off => &[],
             Self::Sync => &[(c"validate_sync", vk::TRUE), (c"syncval_shader_accesses_heuristic", vk::TRUE)],
             // The layer asks that core validation be left to another run.
-            Self::Gpu => &[(c"gpuav_enable", vk::TRUE), (c"validate_core", vk::FALSE)],
+            Self::Gpu if !is_for_cpu => &[(c"gpuav_enable", vk::TRUE), (c"validate_core", vk::FALSE)],
+            // Lavapipe 26.2 crashes in the code that the layer adds round each use of a descriptor.
+            Self::Gpu => &[
+                (c"gpuav_enable", vk::TRUE),
+                (c"validate_core", vk::FALSE),
+                (c"gpuav_descriptor_checks", vk::FALSE),
+                (c"gpuav_post_process_descriptor_indexing", vk::FALSE),
+            ],
             Self::BestPractices => &[(c"validate_best_practices", vk::TRUE)],
         }
     }
 
-    pub(super) fn layer_settings(self) -> Vec<vk::LayerSettingEXT<'static>> {
+    pub(super) fn layer_settings(self, is_for_cpu: bool) -> Vec<vk::LayerSettingEXT<'static>> {
         let setting = |(name, value): &'static (&CStr, vk::Bool32)| vk::LayerSettingEXT {
             value_count: 1,
             p_values: std::ptr::from_ref(value).cast(),
             ..vk::LayerSettingEXT::default().layer_name(LAYER).setting_name(name).ty(vk::LayerSettingTypeEXT::BOOL32)
         };
-        self.switches().iter().map(setting).collect()
+        self.switches(is_for_cpu).iter().map(setting).collect()
     }
 }
 
