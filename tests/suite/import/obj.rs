@@ -67,7 +67,10 @@ fn faces_are_gathered_by_material() {
     let model = folder.read("a.obj", format!("mtllib a.mtl b.mtl\n{VERTICES}{faces}"));
     assert_triangles(&model, &triangles_of(&SQUARE, &[[0, 1, 2], [1, 2, 3], [0, 2, 3], [0, 1, 3]]));
     let describe = |it: &import::Surface| (it.triangles.len(), model.materials[it.material as usize].base_color.x);
-    assert_eq!(model.meshes[0].surfaces.iter().map(describe).collect::<Vec<_>>(), [(2, 1.0), (1, 0.0), (1, 0.6)]);
+    assert_eq!(
+        model.meshes[0].surfaces.iter().map(describe).collect::<Vec<_>>(),
+        [(2, 1.0), (1, 0.0), (1, vkgrit::import::Material::default().base_color.x)]
+    );
     assert_notices(&model, &["points and lines", "`lost` is not defined"]);
 }
 
