@@ -1,7 +1,5 @@
 //! glTF's metallic-roughness material, which the other formats are mapped onto.
 
-use std::sync::Arc;
-
 use glam::{Affine2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
@@ -118,32 +116,4 @@ pub enum Filter {
     Linear,
     /// Not at all.
     Nearest,
-}
-
-/// A PNG, JPEG or WebP file, kept encoded until it is uploaded.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Image {
-    /// For messages.
-    pub name: String,
-    /// The whole file.
-    pub encoded: Arc<[u8]>,
-}
-
-impl Image {
-    /// The longest side that is read.
-    pub const MAX_SIDE: u32 = 16_384;
-
-    /// Decodes to 8-bit RGBA.
-    pub fn decode(&self) -> crate::Result<image::RgbaImage> {
-        let mut limits = image::Limits::no_limits();
-        limits.max_image_width = Some(Self::MAX_SIDE);
-        limits.max_image_height = Some(Self::MAX_SIDE);
-        let decode = || {
-            let mut reader = image::ImageReader::new(std::io::Cursor::new(&self.encoded)).with_guessed_format()?;
-            reader.limits(limits);
-            reader.decode()
-        };
-        let decoded = decode().map_err(|cause| crate::Error::Invalid(format!("image `{}`: {cause}", self.name)))?;
-        Ok(decoded.into_rgba8())
-    }
 }

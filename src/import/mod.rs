@@ -1,6 +1,7 @@
 //! Reads glTF, OBJ, PLY and STL files into plain meshes, materials and instances.
 
 mod corners;
+mod encoded;
 mod files;
 mod gltf;
 mod images;
@@ -20,6 +21,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub use encoded::Image;
 pub use material::*;
 pub use model::*;
 

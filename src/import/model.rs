@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
+use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3, Vec4};
 
 use super::{Image, Material};
 
@@ -34,6 +34,9 @@ pub struct Mesh {
     pub positions: Vec<Vec3>,
     /// If empty, the bake makes them. It also makes each one that is zero.
     pub normals: Vec<Vec3>,
+    /// As in glTF: a direction, and 1 or -1 for the bitangent's side. The bake makes them where a normal map needs them
+    /// and they are missing or zero.
+    pub tangents: Vec<Vec4>,
     /// Both sets, with (0, 0) at an image's top left.
     pub uvs: [Vec<Vec2>; 2],
     /// Red, green and blue encoded as sRGB, and linear alpha.
