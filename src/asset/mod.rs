@@ -25,4 +25,4 @@ pub use mesh::*;
 pub use node::*;
 pub(crate) use save::UNFINISHED_PREFIX;
 pub use save::write_atomically;
-pub(crate) use validate::check_scene;
+pub(crate) use validate::{check_mesh, check_scene};

@@ -26,6 +26,15 @@ pub(super) fn asset(asset: &Asset) -> Result<(), Damage> {
     meshes.iter().try_for_each(|each| mesh(each, materials.len()))
 }
 
+/// Checks the tables of a mesh that a program may have edited, given how many materials its asset has.
+pub(crate) fn check_mesh(baked: &BakedMesh, materials: usize) -> Result<(), &'static str> {
+    let check = || {
+        ensure(tree_depth(&baked.nodes)? == baked.depth, "a mesh's depth is not that of its nodes")?;
+        mesh(baked, materials)
+    };
+    check().map_err(|damage| damage.0)
+}
+
 fn mesh(mesh: &BakedMesh, materials: usize) -> Result<(), Damage> {
     ensure(
         mesh.origin.is_finite()
@@ -41,6 +50,7 @@ fn mesh(mesh: &BakedMesh, materials: usize) -> Result<(), Damage> {
             && counts.max() <= Some(u32::MAX.into()),
         "a mesh has impossible statistics",
     )?;
+    ensure(!mesh.materials.is_empty(), "a mesh has no materials")?;
     ensure(mesh.materials.iter().all(|&index| (index as usize) < materials), "a mesh names a missing material")?;
     pages(mesh)?;
     groups(mesh)?;
