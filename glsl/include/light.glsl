@@ -1,10 +1,9 @@
-// glTF's metallic-roughness model under a sun, with its shadows, and a sky.
+// Lights a surface by a sun, with its shadows, and a sky.
 #include "ambient.glsl"
+#include "brdf.glsl"
 
 layout(binding = BINDING_SHADOW_MAPS) uniform texture2D shadow_maps[MAX_CASCADES];
 
-// Below this, the sun's highlight would be smaller than the sun.
-const float LEAST_ROUGHNESS = 0.08;
 // Whatever hides the sky is taken to send back this much of the sun.
 const float BOUNCE = 0.02;
 
@@ -37,7 +36,7 @@ float filterShadow(uint cascade, vec2 texel, float depth, vec2 slope) {
     float lit = 0;
     [[unroll]] for (uint quad = 0; quad < 4; quad++) {
         vec2 side = vec2(quad & 1, quad >> 1) * 2 - 1;
-        vec4 nearest = textureGather(nonuniformEXT(sampler2D(shadow_maps[cascade], point_sampler)),
+        vec4 nearest = textureGather(nonuniformEXT(sampler2D(shadow_maps[nonuniformEXT(cascade)], point_sampler)),
                                      (corner + side) / shading.cascades[cascade].side);
         vec4 plane = depth + dot(corner + side - texel, slope) + vec4(-0.5, 0.5, 0.5, -0.5) * slope.x +
                      vec4(0.5, 0.5, -0.5, -0.5) * slope.y;
@@ -65,32 +64,39 @@ float sunVisibility(Surface surface) {
     return 1;
 }
 
-// `open` is the share of the sky that nearby geometry leaves in view.
-vec3 shade(Surface surface, float open) {
+// Rough surfaces mirror a direction closer to their normal.
+vec3 mirroredSky(vec3 normal, vec3 toEye, float roughness) {
+    float alpha = alphaOf(roughness);
+    return sky(normalizeOr(mix(reflect(-toEye, normal), normal, alpha * alpha), normal), alpha);
+}
+
+// All that a surface sends to the eye but direct sunlight. `open` is the share of the sky that nearby geometry leaves.
+vec3 skyLight(Surface surface, float open) {
     if (surface.is_unlit) return surface.base_color;
-    float roughness = clamp(surface.roughness, LEAST_ROUGHNESS, 1), alphaSquared = pow(roughness, 4);
-    vec3 diffuse = surface.base_color * (1 - surface.metallic),
-         reflectance = mix(vec3(0.04), surface.base_color, surface.metallic);
-    float toEye = clamp(dot(surface.normal, surface.to_eye), 1e-3, 1),
-          toSun = min(dot(surface.normal, shading.sun_direction), 1);
-
-    // Rough surfaces mirror less at grazing angles, and mirror a direction closer to their normal.
-    vec3 mirrored = reflectance + (max(vec3(1 - roughness), reflectance) - reflectance) * pow(1 - toEye, 5);
-    vec3 reflection =
-        normalizeOr(mix(reflect(-surface.to_eye, surface.normal), surface.normal, alphaSquared), surface.normal);
+    float cosine = cosineToEye(surface.normal, surface.to_eye);
+    Split split = splitOfSky(surface, cosine);
+    vec3 all = sky(surface.normal, 1);
+    vec3 color = split.entering * diffuseColor(surface) * all +
+                 split.mirrored * mirroredSky(surface.normal, surface.to_eye, surface.roughness);
+    if (hasSheen(surface))
+        color = color * underSheen(surface) + surface.sheen_color * sheenAlbedo(surface) * all;
+    vec3 glow = surface.emissive + surface.occlusion * (1 - open) * BOUNCE * shading.sun * surface.base_color;
+    if (hasClearcoat(surface)) {
+        float coat = clearcoatShare(surface);
+        color = mix(color, mirroredSky(surface.clearcoat_normal, surface.to_eye, surface.clearcoat_roughness), coat);
+        glow *= 1 - coat;
+    }
     // An occlusion map and the screen see much the same creases, so only the darker counts.
-    vec3 color = min(surface.occlusion, open) *
-                 mix(diffuse * sky(surface.normal, 1), sky(reflection, roughness * roughness), mirrored);
-    color += surface.emissive + surface.occlusion * (1 - open) * BOUNCE * shading.sun * surface.base_color;
-    if (toSun <= 0) return color;
+    return min(surface.occlusion, open) * color + glow;
+}
 
-    // GGX facets with Smith's height-correlated masking, and Schlick's Fresnel term.
-    vec3 halfway = normalizeOr(surface.to_eye + shading.sun_direction, surface.normal);
-    float toHalfway = clamp(dot(surface.normal, halfway), 0, 1),
-          spread = toHalfway * toHalfway * (alphaSquared - 1) + 1;
-    float facets = alphaSquared / (PI * spread * spread);
-    float masking =
-        0.5 / (toSun * sqrt(mix(toEye * toEye, 1, alphaSquared)) + toEye * sqrt(mix(toSun * toSun, 1, alphaSquared)));
-    vec3 fresnel = mix(reflectance, vec3(1), pow(1 - clamp(dot(surface.to_eye, halfway), 0, 1), 5));
-    return color + mix(diffuse / PI, vec3(facets * masking), fresnel) * shading.sun * toSun * sunVisibility(surface);
+// As if nothing cast a shadow.
+vec3 sunLight(Surface surface) {
+    return surface.is_unlit ? vec3(0) : reflected(surface, shading.sun_direction) * shading.sun;
+}
+
+vec3 shade(Surface surface, float open) {
+    vec3 sun = sunLight(surface);
+    if (sun != vec3(0)) sun *= sunVisibility(surface);
+    return skyLight(surface, open) + sun;
 }

@@ -1,15 +1,22 @@
-// The alpha test of masked and blended materials. Both rasterizers call this, so they cut the same shape.
+// Which pixels a masked, blended or glass triangle covers. Both rasterizers call this, so they cut the same shape.
 #ifndef MASK_GLSL
 #define MASK_GLSL
 
-#include "triangle.glsl"
+#include "glass.glsl"
+#include "material.glsl"
 
 struct Mask {
     mat3 clip;
-    mat3x2 uvs;
-    vec3 alphas; // before the texture
+    mat3x2 uvs; // of the base colour map
+    vec3 alphas; // before that map
     uint material;
     uint seed; // differs between the layers of a blended surface
+
+    // Only glass needs the rest.
+    uint id;
+    vec3 clip_z;
+    mat3x4 uv_sets;
+    float instance_scale;
 };
 
 Mask maskOf(uint id) {
@@ -18,31 +25,88 @@ Mask maskOf(uint id) {
     mask.clip = triangle.clip;
     mask.material = materialOf(triangle.instance, triangle.cluster);
     mask.seed = hash(hash(triangle.instance_index + fingerprint(triangle.cluster)) + triangle.index);
+    mask.id = id;
+    mask.instance_scale = triangle.instance.scale;
+    mat4 toClip = localToClip(view.draw, triangle.instance);
     [[unroll]] for (uint corner = 0; corner < 3; corner++) {
         Attributes attributes = attributesOf(triangle.cluster_index, triangle.cluster, triangle.vertices[corner]);
-        mask.uvs[corner] = uvFor(materials[mask.material].base_color_texture, attributes.uvs);
+        mask.uvs[corner] = uvFor(materials[mask.material].maps[MAP_BASE_COLOR], attributes.uvs);
         mask.alphas[corner] = attributes.color.a * materials[mask.material].base_color.a;
+        mask.clip_z[corner] = transformPoint(toClip, triangle.local[corner]).z;
+        mask.uv_sets[corner] = attributes.uvs;
     }
     return mask;
 }
 
-// The first 2^k samples fall one in each of 2^k equal strata, because no step carries from high bits to low ones.
-// Each seed orders them differently: layers that took them in the same order would never blend with each other.
-uint shuffledStratum(uint index, uint seed) {
-    uint bits = bitfieldReverse(index) * (seed | 1) + seed;
+// A permutation that keeps 0, and in which no step carries from high bits to low ones (after Laine and Karras, 2011).
+uint scramble(uint bits, uint seed) {
+    bits *= seed | 1;
     bits ^= bits * 0x9e3779bau;
-    bits *= seed >> 12 | 1;
-    return bits ^ bits * 0x85ebca6au;
+    bits *= (seed >> 12) | 1;
+    return bits ^ (bits * 0x85ebca6au);
+}
+
+// Whether this sample is among a `share` of all. The first 2^k samples have one threshold in each of 2^k strata.
+// Sample 0, which gives depth and the G-buffer, has exactly a half, except in shadows.
+bool isAmong(float share, uint seed) {
+    // Layers that took their samples in the same order would never blend with each other.
+    uint index = bitfieldReverse(scramble(bitfieldReverse(view.sample_index), seed));
+    uint bits = bitfieldReverse(scramble(index, hash(seed))) ^ (isOn(SWITCH_SHADOW) ? hash(~seed) : 1u << 31);
+    return share >= float(max(bits >> 8, 1)) / (1 << 24);
+}
+
+// Within half a pixel. Steps of irrational length spread it evenly over neighbouring pixels, and over the samples.
+vec2 offsetInPixel(ivec2 pixel) {
+    uvec2 turns = pixel.x * uvec2(0xc13fa9a9u, 0x6a09e667u) + pixel.y * uvec2(0x91e10da5u, 0xbb67ae85u) +
+                  view.sample_index * uvec2(0x9e3779b9u, 0xa54ff53au);
+    return vec2(turns >> 8) / (1 << 24) - 0.5;
+}
+
+// The alpha to compare with a cutoff. A mipmap's mean would fade wires away and close gaps, so this reads the full
+// image. Where a pixel spans several texels it reads any one of them, so the chance of passing is the share that do.
+float unfilteredAlpha(TextureRecord map, mat3x2 uvs, Barycentrics weights, ivec2 pixel) {
+    if (map.image == NO_TEXTURE) return 1;
+    mat2 edges = mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]);
+    mat2 steps = edges * mat2(weights.along_x.yz, weights.along_y.yz);
+    vec2 size = vec2(textureSize(textures[nonuniformEXT(map.image)], 0));
+    vec2 texelsSpanned = vec2(length(steps[0] * size), length(steps[1] * size));
+    vec2 offset = offsetInPixel(pixel) * smoothstep(1.5, 2, texelsSpanned);
+    vec2 uv = uvs[0] + edges * weights.at.yz + steps * offset;
+    return textureLod(
+               nonuniformEXT(sampler2D(textures[nonuniformEXT(map.image)], samplers[nonuniformEXT(map.lookup >> 1)])),
+               uv, 0)
+        .a;
+}
+
+bool passesAlphaTest(Mask mask, Barycentrics weights, ivec2 pixel, uint seed) {
+    TextureRecord map = materials[mask.material].maps[MAP_BASE_COLOR];
+    // From differences, so that an even alpha stays exactly what it is.
+    float alpha = mask.alphas.x + dot(mask.alphas.yz - mask.alphas.x, weights.at.yz);
+    if (hasFlag(mask.material, MATERIAL_BLEND)) return isAmong(alpha * sampleMap(map, mask.uvs, weights).a, seed);
+    return alpha * unfilteredAlpha(map, mask.uvs, weights, pixel) >= materials[mask.material].alpha_cutoff;
+}
+
+// A sample that meets the clear share of a material goes on, and leaves a layer of glass behind.
+bool stopsAtGlass(Mask mask, Barycentrics weights, ivec2 pixel, uint seed) {
+    MaterialPoint point = MaterialPoint(mask.material, mask.uv_sets, weights);
+    float clear = clearShare(point, materials[mask.material].metallic * sampleAt(point, MAP_METALLIC_ROUGHNESS).b);
+    if (isOn(SWITCH_SHADOW)) {
+        // Shadows have no colour, but dark glass casts a dark one.
+        vec3 tint = materials[mask.material].base_color.rgb * sampleAt(point, MAP_BASE_COLOR).rgb;
+        clear *= dot(tint * unabsorbed(point, mask.instance_scale), vec3(1.0 / 3));
+    }
+    if (isAmong(1 - clear, seed)) return true;
+    float depth = dot(mask.clip_z, weights.at) / dot(transpose(mask.clip)[2], weights.at);
+    addGlassLayer(pixel, clamp(depth, 1e-37, 1), mask.id);
+    return false;
 }
 
 bool covers(Mask mask, ivec2 pixel) {
     Barycentrics weights = barycentricsAt(mask.clip, pixel);
-    // From differences, so that an even alpha stays exactly what it is.
-    float alpha = mask.alphas.x + dot(mask.alphas.yz - mask.alphas.x, weights.at.yz);
-    alpha *= sampleMap(materials[mask.material].base_color_texture, mask.uvs, weights).a;
-    if ((materials[mask.material].flags & MATERIAL_BLEND) == 0) return alpha >= materials[mask.material].alpha_cutoff;
-    uint threshold = shuffledStratum(view.sample_index, hash(mask.seed + pixelIndex(pixel)));
-    return alpha > float(threshold >> 8) / (1 << 24);
+    uint seed = hash(mask.seed + pixelIndex(pixel));
+    if (!passesAlphaTest(mask, weights, pixel, seed)) return false;
+    if (GLASS && hasFlag(mask.material, MATERIAL_GLASS)) return stopsAtGlass(mask, weights, pixel, hash(seed + 1));
+    return true;
 }
 
 #endif

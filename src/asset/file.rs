@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 /// The version that is written, and the latest that is read.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// A transfer as text would change the first byte or the line ending.
 pub(super) const MAGIC: [u8; 8] = *b"\x89GRIT\r\n\x1a";

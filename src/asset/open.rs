@@ -14,7 +14,7 @@ use super::{
     Asset, BakedMesh, Page, StoredImage,
     blob::{Blob, Damage, Extent, OpenFile, ensure},
     file::{BLOCK_INSTANCES, FORMAT_VERSION, Header, InstanceRecord, MAGIC, NO_NAME},
-    table::{ImageEntry, MeshEntry, PageEntry, Stored, Table},
+    table::{ImageEntry, Input, MeshEntry, PageEntry, Stored, Table},
     validate,
 };
 use crate::{Error, Result, import::Instance};
@@ -24,10 +24,10 @@ const RECORD_BYTES: usize = size_of::<InstanceRecord>();
 impl Asset {
     /// Opens a `.grit` file, and reads and checks its tables. Pages and images stay there until they are wanted.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let (file, table_extent) = open_header(path.as_ref())?;
+        let (file, version, table_extent) = open_header(path.as_ref())?;
         let blame = |damage| file.blame(damage);
         // A later revision may add to the table's end.
-        let table = Table::read(&mut &file.read(table_extent)?[..]).map_err(blame)?;
+        let table = Table::read(&mut Input { bytes: &file.read(table_extent)?, version }).map_err(blame)?;
         check_extents(&table, table_extent.offset).map_err(blame)?;
         let image =
             |entry: ImageEntry| StoredImage { name: entry.name, encoded: Blob::File(file.clone(), entry.encoded) };
@@ -52,8 +52,8 @@ impl Asset {
     }
 }
 
-/// Returns the file, and where its table is.
-fn open_header(path: &Path) -> Result<(Arc<OpenFile>, Extent)> {
+/// Returns the file, its version, and where its table is.
+fn open_header(path: &Path) -> Result<(Arc<OpenFile>, u32, Extent)> {
     let blame = |cause| Error::file(path, cause);
     // Opening a pipe would wait for a writer.
     if !fs::metadata(path).map_err(blame)?.is_file() {
@@ -79,7 +79,7 @@ fn open_header(path: &Path) -> Result<(Arc<OpenFile>, Extent)> {
     ensure(is_sound, "its header does not match its contents").map_err(|damage| file.blame(damage))?;
     let table =
         Extent { offset: header.table_offset, length: header.table_length as u32, checksum: header.table_checksum };
-    Ok((file, table))
+    Ok((file, header.version, table))
 }
 
 /// No more is ever allocated for blobs than the file holds.

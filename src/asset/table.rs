@@ -9,7 +9,9 @@ use super::{
     blob::{Damage, Extent, ensure},
     page::take,
 };
-use crate::import::{Alpha, Filter, Lens, Material, Sampler, Texture, Viewpoint, Wrap};
+use crate::import::{
+    Alpha, Clearcoat, Filter, Lens, Material, Sampler, Sheen, Specular, Texture, Transmission, Viewpoint, Wrap,
+};
 
 /// All of an asset but its pages, images and instances.
 pub(super) struct Table {
@@ -50,10 +52,17 @@ pub(super) struct ImageEntry {
     pub encoded: Extent,
 }
 
+/// What is left to read of a table.
+pub(super) struct Input<'a> {
+    pub bytes: &'a [u8],
+    /// Of the file's format.
+    pub version: u32,
+}
+
 /// Has a form in the file.
 pub(super) trait Stored: Sized {
     fn write(&self, out: &mut Vec<u8>);
-    fn read(bytes: &mut &[u8]) -> Result<Self, Damage>;
+    fn read(input: &mut Input) -> Result<Self, Damage>;
 }
 
 /// The value's own bytes.
@@ -64,23 +73,27 @@ macro_rules! store_plain {
                 out.extend_from_slice(bytemuck::bytes_of(self));
             }
 
-            fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
-                take(bytes, size_of::<Self>()).map(bytemuck::pod_read_unaligned)
+            fn read(input: &mut Input) -> Result<Self, Damage> {
+                take(&mut input.bytes, size_of::<Self>()).map(bytemuck::pod_read_unaligned)
             }
         }
     )*};
 }
 
-/// The fields, in the order given.
+/// The fields, in the order given. Each `; version => field = value` is one that older files lack, and what they mean.
 macro_rules! store_struct {
-    ($($type:ty { $($field:ident),* $(,)? })*) => {$(
+    ($($type:ty { $($field:ident),* $(; $since:literal => $added:ident = $before:expr)* $(,)? })*) => {$(
         impl Stored for $type {
             fn write(&self, out: &mut Vec<u8>) {
                 $(self.$field.write(out);)*
+                $(self.$added.write(out);)*
             }
 
-            fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
-                Ok(Self { $($field: Stored::read(bytes)?),* })
+            fn read(input: &mut Input) -> Result<Self, Damage> {
+                Ok(Self {
+                    $($field: Stored::read(input)?,)*
+                    $($added: if input.version >= $since { Stored::read(input)? } else { $before },)*
+                })
             }
         }
     )*};
@@ -99,9 +112,9 @@ macro_rules! store_enum {
                 )*}
             }
 
-            fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
-                match u8::read(bytes)? {
-                    $($tag => Ok(Self::$variant { $($field: Stored::read(bytes)?),* }),)*
+            fn read(input: &mut Input) -> Result<Self, Damage> {
+                match u8::read(input)? {
+                    $($tag => Ok(Self::$variant { $($field: Stored::read(input)?),* }),)*
                     _ => Err(Damage("its table has an unknown variant")),
                 }
             }
@@ -124,10 +137,18 @@ store_struct! {
     Extent { offset, length, checksum }
     Material {
         name, base_color, metallic, roughness, emissive, normal_scale, occlusion_strength, alpha, double_sided, unlit,
-        base_color_texture, metallic_roughness_texture, normal_texture, occlusion_texture, emissive_texture,
+        base_color_texture, metallic_roughness_texture, normal_texture, occlusion_texture, emissive_texture;
+        2 => specular = Specular::default();
+        2 => sheen = Sheen::default();
+        2 => clearcoat = Clearcoat::default();
+        2 => transmission = Transmission::default()
     }
+    Specular { ior, factor, color, texture, color_texture }
+    Sheen { color, roughness, color_texture, roughness_texture }
+    Clearcoat { factor, roughness, normal_scale, texture, roughness_texture, normal_texture }
+    Transmission { factor, thickness, absorption, texture, thickness_texture }
     Texture { image, uv_set, transform, sampler }
-    Sampler { wrap, magnify, minify }
+    Sampler { wrap, magnify, minify; 2 => has_mipmaps = true }
     Viewpoint { eye, rotation, lens }
 }
 
@@ -144,8 +165,8 @@ impl Stored for bool {
         out.push(u8::from(*self));
     }
 
-    fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
-        Ok(u8::read(bytes)? != 0)
+    fn read(input: &mut Input) -> Result<Self, Damage> {
+        Ok(u8::read(input)? != 0)
     }
 }
 
@@ -154,8 +175,8 @@ impl Stored for Affine2 {
         self.to_cols_array().write(out);
     }
 
-    fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
-        Ok(Self::from_cols_array(&Stored::read(bytes)?))
+    fn read(input: &mut Input) -> Result<Self, Damage> {
+        Ok(Self::from_cols_array(&Stored::read(input)?))
     }
 }
 
@@ -164,8 +185,8 @@ impl<T: Stored> Stored for [T; 2] {
         self.iter().for_each(|item| item.write(out));
     }
 
-    fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
-        Ok([T::read(bytes)?, T::read(bytes)?])
+    fn read(input: &mut Input) -> Result<Self, Damage> {
+        Ok([T::read(input)?, T::read(input)?])
     }
 }
 
@@ -176,10 +197,10 @@ impl<T: Stored> Stored for Vec<T> {
     }
 
     /// The list grows as items arrive, so a false count reserves nothing.
-    fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
-        let count = u32::read(bytes)?;
-        ensure(count as usize <= bytes.len(), "it declares more than it holds")?;
-        (0..count).map(|_| T::read(bytes)).collect()
+    fn read(input: &mut Input) -> Result<Self, Damage> {
+        let count = u32::read(input)?;
+        ensure(count as usize <= input.bytes.len(), "it declares more than it holds")?;
+        (0..count).map(|_| T::read(input)).collect()
     }
 }
 
@@ -189,7 +210,7 @@ impl Stored for String {
         out.extend_from_slice(self.as_bytes());
     }
 
-    fn read(bytes: &mut &[u8]) -> Result<Self, Damage> {
-        Self::from_utf8(Vec::read(bytes)?).map_err(|_| Damage("a name is not UTF-8"))
+    fn read(input: &mut Input) -> Result<Self, Damage> {
+        Self::from_utf8(Vec::read(input)?).map_err(|_| Damage("a name is not UTF-8"))
     }
 }

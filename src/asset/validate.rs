@@ -13,7 +13,7 @@ use super::{
     fields::{EXPONENT_BIAS, Fields, channel},
 };
 
-use crate::import::{Alpha, Instance, Lens, Material, Texture, Viewpoint};
+use crate::import::{Alpha, Instance, Lens, Material, Viewpoint};
 
 /// No centre, radius or extent in local space is larger, so that its square is far from overflowing.
 const MAX_LENGTH: f32 = LOCAL_RADIUS * 1024.0;
@@ -214,26 +214,27 @@ pub(crate) fn check_scene(
 }
 
 fn material(material: &Material, images: usize) -> Result<(), Damage> {
+    let Material { specular, sheen, clearcoat, transmission, .. } = material;
     let cutoff = if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { 0.0 };
-    let scalars = [material.metallic, material.roughness, material.normal_scale, material.occlusion_strength, cutoff];
-    let mut finite = material.base_color.is_finite() && material.emissive.is_finite();
-    finite &= scalars.iter().all(|scalar| scalar.is_finite());
-    for texture in textures(material).into_iter().flatten() {
+    let factors: [&[f32]; 10] = [
+        &[material.metallic, material.roughness, material.normal_scale, material.occlusion_strength, cutoff],
+        material.base_color.as_ref(),
+        material.emissive.as_ref(),
+        &[specular.ior, specular.factor],
+        specular.color.as_ref(),
+        &[sheen.roughness],
+        sheen.color.as_ref(),
+        &[clearcoat.factor, clearcoat.roughness, clearcoat.normal_scale],
+        &[transmission.factor, transmission.thickness],
+        transmission.absorption.as_ref(),
+    ];
+    let mut finite = factors.into_iter().flatten().all(|factor| factor.is_finite());
+    for texture in material.textures() {
         ensure((texture.image as usize) < images, "a texture names a missing image")?;
         ensure(texture.uv_set < 2, "a texture names a UV set past the second")?;
         finite &= texture.transform.is_finite();
     }
     ensure(finite, "a material has a factor that is not finite")
-}
-
-fn textures(material: &Material) -> [Option<Texture>; 5] {
-    [
-        material.base_color_texture,
-        material.metallic_roughness_texture,
-        material.normal_texture,
-        material.occlusion_texture,
-        material.emissive_texture,
-    ]
 }
 
 fn is_camera(camera: &Viewpoint) -> bool {

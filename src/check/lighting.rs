@@ -31,34 +31,39 @@ cases!("lighting":
     motion_vectors_and_ids,
 );
 
-fn smooth_ball(rings: u32, material: Material) -> Arc<Prop> {
+pub fn smooth_ball(rings: u32, material: Material) -> Arc<Prop> {
     let mut mesh = shapes::ball(rings, 0.0);
     mesh.normals = mesh.positions.clone();
     Prop::new(mesh, material, &[])
 }
 
 /// With a black sky.
-fn in_sunlight(rig: &Rig, settings: Settings) -> Checked<Stage> {
+pub fn in_sunlight(rig: &Rig, settings: Settings) -> Checked<Stage> {
     let mut stage = Stage::new(rig, Settings { show: Some(Show::Shaded), ..settings })?;
     let [zenith, horizon, ground] = [Vec3::ZERO; 3];
     stage.renderer.scene_mut().lighting = Lighting { zenith, horizon, ground, ..Lighting::default() };
     Ok(stage)
 }
 
-/// In the world. A normal map's X follows U, and its Y runs against V.
 fn normal_at(point: &Point) -> DVec3 {
-    let (facet, Prop { mesh, material, .. }) = (point.facet, point.facet.prop);
+    let material = &point.facet.prop.material;
+    normal_under(point, &material.normal_texture, material.normal_scale)
+}
+
+/// In the world. A normal map's X follows U, and its Y runs against V.
+pub fn normal_under(point: &Point, normal_map: &Option<Texture>, scale: f32) -> DVec3 {
+    let (facet, Prop { mesh, .. }) = (point.facet, point.facet.prop);
     let given = point.mix(|vertex| mesh.normals[vertex].as_dvec3());
     let mut normal = (facet.transform.matrix3.inverse().transpose() * given).normalize();
-    if let Some(map) = &material.normal_texture {
+    if let Some(map) = normal_map {
         let [a, b, c] = facet.vertices.map(|vertex| vertex as usize);
         let edge = |to: usize| facet.transform.transform_vector3((mesh.positions[to] - mesh.positions[a]).as_dvec3());
         let step = |to: usize| map.transform.transform_vector2(mesh.uvs[0][to] - mesh.uvs[0][a]).as_dvec2();
         let per_uv = glam::DMat2::from_cols(step(b), step(c)).inverse();
         let along = |shares: DVec2| (edge(b) * shares.x + edge(c) * shares.y).normalize();
-        let mapped = texels::sample(point, &material.normal_texture, Encoding::Linear, 0.0) * 2.0 - 1.0;
+        let mapped = texels::sample(point, normal_map, Encoding::Linear, 0.0) * 2.0 - 1.0;
         let aside = along(per_uv.x_axis) * mapped.x - along(per_uv.y_axis) * mapped.y;
-        normal = (aside * f64::from(material.normal_scale) + normal * mapped.z).normalize();
+        normal = (aside * f64::from(scale) + normal * mapped.z).normalize();
     }
     if point.is_front { normal } else { -normal }
 }

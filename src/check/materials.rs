@@ -23,6 +23,7 @@ cases!("materials":
     uvs_transforms_wraps_and_vertex_colours,
     the_mip_level_follows_the_footprint,
     stripes_survive_a_slant,
+    a_sampler_without_mipmaps_reads_the_full_image,
     an_unlit_texture_keeps_its_bytes,
     masks_in_every_rasterizer,
     masks_hide_only_what_they_cover,
@@ -106,6 +107,29 @@ fn stripes_survive_a_slant(rig: &Rig) -> Checked {
     let got = stage.renderer.read_base_color()?;
     let contrast = (28..68).map(|x| (got.at(x, 32).x - 0.5).abs() * 2.0).sum::<f32>() / 40.0;
     ensure!(contrast > 0.4, "only {contrast:.2} of the contrast is left");
+    Ok(())
+}
+
+/// Each pixel spans 3x3 texels, and its centre is that of the middle one.
+fn a_sampler_without_mipmaps_reads_the_full_image(rig: &Rig) -> Checked {
+    let mut stage = Stage::new(rig, Settings { gbuffer: true, ..settings() })?;
+    face_pixels(&mut stage, UVec2::splat(16))?;
+    let image = noise(48);
+    for minify in [Filter::Nearest, Filter::Linear] {
+        let sampler = Sampler { magnify: Filter::Nearest, minify, has_mipmaps: false, ..Sampler::default() };
+        let material = with_base_color(Texture { sampler, ..texture(minify) });
+        let prop = Prop::new(shapes::square(1), material, std::slice::from_ref(&image));
+        stage.clear()?;
+        stage.place(&prop, spanning([0.0; 2], [16.0; 2], 0.0))?;
+        stage.still()?;
+        let middles = (0..256).map(|index| Encoding::Srgb.decode(image[(index % 16 * 3 + 1, index / 16 * 3 + 1)].0));
+        let wanted =
+            crate::Pixels { size: UVec2::splat(16), values: middles.map(|it| it.as_vec4().with_w(1.0)).collect() };
+        compare::each(&stage.renderer.read_base_color()?, &wanted, |got, wanted| {
+            (!got.abs_diff_eq(wanted, 0.02)).then(|| format!("is {got}, not {wanted}"))
+        })
+        .during(format!("{minify:?}"))?;
+    }
     Ok(())
 }
 

@@ -24,8 +24,10 @@ macro_rules! ensure {
 mod barriers;
 mod changes;
 mod compare;
+mod coverage;
 mod culling;
 mod device;
+mod extensions;
 mod film;
 mod guesses;
 mod lighting;
@@ -64,7 +66,9 @@ pub fn cases() -> impl Iterator<Item = &'static Case> {
         streaming::CASES,
         changes::CASES,
         materials::CASES,
+        coverage::CASES,
         lighting::CASES,
+        extensions::CASES,
         show::CASES,
         random::CASES,
         device::CASES,

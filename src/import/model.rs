@@ -34,6 +34,8 @@ pub struct Mesh {
     pub positions: Vec<Vec3>,
     /// If empty, the bake makes them. It also makes each one that is zero.
     pub normals: Vec<Vec3>,
+    /// Whether the normals that the bake makes are the faces' own, as glTF asks. Otherwise it smooths all but creases.
+    pub is_faceted: bool,
     /// As in glTF: a direction, and 1 or -1 for the bitangent's side. The bake makes them where a normal map needs them
     /// and they are missing or zero.
     pub tangents: Vec<Vec4>,

@@ -2,7 +2,7 @@
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::{Alpha, Material, Mesh, Model, Parsed, Texture, refuse};
+use super::{Alpha, Material, Mesh, Model, Parsed, refuse};
 
 /// Checks indices and positions, drops unused vertices, and clears attributes that are not numbers.
 pub fn mesh(mesh: &mut Mesh) -> Parsed<()> {
@@ -27,8 +27,17 @@ pub fn mesh(mesh: &mut Mesh) -> Parsed<()> {
     if mesh.normals.iter().all(|&normal| normal == Vec3::ZERO) {
         mesh.normals = Vec::new();
     }
+    mesh.tangents.iter_mut().for_each(|tangent| *tangent = unit_tangent(*tangent));
+    if mesh.tangents.iter().all(|&tangent| tangent == Vec4::ZERO) {
+        mesh.tangents = Vec::new();
+    }
     mesh.uvs.iter_mut().flatten().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
     Ok(())
+}
+
+fn unit_tangent(tangent: Vec4) -> Vec4 {
+    let side = if tangent.w < 0.0 { -1.0 } else { 1.0 };
+    tangent.truncate().try_normalize().map_or(Vec4::ZERO, |direction| direction.extend(side))
 }
 
 fn drop_unused(mesh: &mut Mesh, used: &[bool]) {
@@ -39,6 +48,7 @@ fn drop_unused(mesh: &mut Mesh, used: &[bool]) {
     }
     keep(&mut mesh.positions, used);
     keep(&mut mesh.normals, used);
+    keep(&mut mesh.tangents, used);
     keep(&mut mesh.colors, used);
     mesh.uvs.iter_mut().for_each(|uvs| keep(uvs, used));
 
@@ -52,17 +62,32 @@ pub fn material(material: &mut Material) {
     const LARGE: f32 = 65_504.0;
     let within = |value: f32, min: f32, max: f32| if value.is_nan() { 0.0 } else { value.clamp(min, max) };
     let fraction = |value| within(value, 0.0, 1.0);
+    let amount = |value| within(value, 0.0, LARGE);
 
     material.base_color = Vec4::map(material.base_color, fraction);
     material.metallic = fraction(material.metallic);
     material.roughness = fraction(material.roughness);
     material.occlusion_strength = fraction(material.occlusion_strength);
-    material.emissive = material.emissive.map(|value| within(value, 0.0, LARGE));
+    material.emissive = material.emissive.map(amount);
     material.normal_scale = within(material.normal_scale, -LARGE, LARGE);
     if let Alpha::Mask(cutoff) = &mut material.alpha {
-        *cutoff = within(*cutoff, 0.0, LARGE);
+        *cutoff = amount(*cutoff);
     }
-    for texture in textures(material).filter(|texture| !texture.transform.is_finite()) {
+
+    let Material { specular, sheen, clearcoat, transmission, .. } = material;
+    specular.ior = amount(specular.ior);
+    specular.factor = fraction(specular.factor);
+    specular.color = specular.color.map(amount);
+    sheen.color = sheen.color.map(fraction);
+    sheen.roughness = fraction(sheen.roughness);
+    clearcoat.factor = fraction(clearcoat.factor);
+    clearcoat.roughness = fraction(clearcoat.roughness);
+    clearcoat.normal_scale = within(clearcoat.normal_scale, -LARGE, LARGE);
+    transmission.factor = fraction(transmission.factor);
+    transmission.thickness = within(transmission.thickness, 0.0, f32::MAX);
+    transmission.absorption = transmission.absorption.map(|value| within(value, 0.0, f32::MAX));
+
+    for texture in material.textures_mut().filter(|texture| !texture.transform.is_finite()) {
         texture.transform = Affine2::IDENTITY;
     }
 }
@@ -71,21 +96,10 @@ pub fn material(material: &mut Material) {
 pub fn images(model: &mut Model) {
     let all = std::mem::take(&mut model.images);
     let mut renumbered = vec![None; all.len()];
-    for texture in model.materials.iter_mut().flat_map(textures) {
+    for texture in model.materials.iter_mut().flat_map(Material::textures_mut) {
         texture.image = *renumbered[texture.image as usize].get_or_insert_with(|| {
             model.images.push(all[texture.image as usize].clone());
             model.images.len() as u32 - 1
         });
     }
-}
-
-fn textures(material: &mut Material) -> impl Iterator<Item = &mut Texture> {
-    let slots = [
-        &mut material.base_color_texture,
-        &mut material.metallic_roughness_texture,
-        &mut material.normal_texture,
-        &mut material.occlusion_texture,
-        &mut material.emissive_texture,
-    ];
-    slots.into_iter().flatten()
 }

@@ -15,7 +15,7 @@ impl Passes<'_> {
         let depth = self.view.depth_attachment.as_ref().expect("a view that uses the hardware has made one");
         cmd.render(depth, self.view.viewport(), pass != Pass::Second, |cmd| {
             self.draw_queue(cmd, pass, Queue::HardwareOpaque)?;
-            if self.has_masks { self.draw_queue(cmd, pass, Queue::HardwareMasked) } else { Ok(()) }
+            if self.features.masks { self.draw_queue(cmd, pass, Queue::HardwareMasked) } else { Ok(()) }
         })
     }
 

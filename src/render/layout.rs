@@ -133,6 +133,8 @@ pub enum Switch {
     PackTinyClusters,
     TaskStage,
     VertexStage,
+    /// The view is the sun's.
+    Shadow,
 }
 
 /// The ids of the specialization constants. What they switch off leaves no code behind, and a short dispatch
@@ -146,6 +148,8 @@ pub enum Constant {
     TaskPayloadSize,
     ClustersAGroup,
     Masks,
+    Glass,
+    MaterialExtensions,
     CountOverdraw,
     CountVerdicts,
     ShaderAnisotropy,
@@ -178,6 +182,8 @@ pub const HZB_LEVELS_AT_ONCE: u32 = 5;
 /// Pixels along a side of the workgroups that run once a pixel.
 pub const PIXEL_GROUP_SIDE: u32 = 8;
 pub const MAX_CASCADES: usize = 4;
+/// Glass behind this many nearer layers of it is not drawn.
+pub const MAX_GLASS_LAYERS: u32 = 4;
 
 /// In [`InstanceRecord::flags`]: the slot is in use.
 pub const INSTANCE_ALIVE: u32 = 1;
@@ -189,6 +195,8 @@ pub const MATERIAL_DOUBLE_SIDED: u32 = 1;
 pub const MATERIAL_MASK: u32 = 2;
 pub const MATERIAL_BLEND: u32 = 4;
 pub const MATERIAL_UNLIT: u32 = 8;
+/// It comes with one of the two alpha tests, so that the rasterizers ask about each pixel.
+pub const MATERIAL_GLASS: u32 = 16;
 /// In the last channel of the ids image.
 pub const IDS_HARDWARE: u32 = 1;
 pub const IDS_SECOND_PASS: u32 = 2;
@@ -237,6 +245,27 @@ pub struct TextureRecord {
     pub lookup: u32,
 }
 
+/// Indexes [`MaterialRecord::maps`].
+#[repr(u32)]
+#[derive(Clone, Copy, Debug)]
+pub enum Map {
+    BaseColor,
+    MetallicRoughness,
+    Normal,
+    Occlusion,
+    Emissive,
+    Specular,
+    SpecularColor,
+    SheenColor,
+    SheenRoughness,
+    Clearcoat,
+    ClearcoatRoughness,
+    ClearcoatNormal,
+    Transmission,
+    Thickness,
+}
+pub const MAP_COUNT: usize = 14;
+
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct MaterialRecord {
@@ -247,13 +276,19 @@ pub struct MaterialRecord {
     pub roughness: f32,
     pub normal_scale: f32,
     pub occlusion_strength: f32,
-    pub padding: Vec3,
+    /// The share of each colour that glass of this thickness absorbs is `1 - exp(-optical_depth * instance.scale)`.
+    pub optical_depth: Vec3,
     pub alpha_cutoff: f32,
-    pub base_color_texture: TextureRecord,
-    pub metallic_roughness_texture: TextureRecord,
-    pub normal_texture: TextureRecord,
-    pub occlusion_texture: TextureRecord,
-    pub emissive_texture: TextureRecord,
+    /// What a non-metal mirrors head on, before `specular`.
+    pub reflectance: Vec3,
+    pub specular: f32,
+    pub sheen_color: Vec3,
+    pub sheen_roughness: f32,
+    pub clearcoat: f32,
+    pub clearcoat_roughness: f32,
+    pub clearcoat_normal_scale: f32,
+    pub transmission: f32,
+    pub maps: [TextureRecord; MAP_COUNT],
 }
 
 /// A camera, for positions that are relative to it.
@@ -312,7 +347,9 @@ pub struct View {
     /// Of level 0.
     pub hzb_size: UVec2,
     pub hzb_levels: u32,
-    pub padding: [u32; 3],
+    /// Planes that follow the visibility buffer's own: see `glass.glsl`.
+    pub glass_layers: u32,
+    pub padding: [u32; 2],
 }
 
 #[repr(C)]

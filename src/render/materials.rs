@@ -1,44 +1,43 @@
-//! The material table, and the bindless set of the textures that it names.
+//! The material table.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    ops::Range,
-    sync::Arc,
-};
+use std::{collections::BTreeMap, ops::Range};
 
-use ash::vk;
 use bytemuck::Zeroable;
 use glam::{Vec3, Vec4};
-use rayon::prelude::*;
 
-use super::layout::*;
+use super::{
+    cut_out::Visibility,
+    layout::*,
+    samplers,
+    textures::{Content, TextureKey, Textures},
+};
 use crate::{
-    Error, Result,
-    gpu::{
-        AdapterKind, Commands, Descriptor, DescriptorPool, DescriptorSet, Gpu, Image, ImageSpec, Owned, SetLayout,
-        Table,
-    },
-    import::{Alpha, Filter, Material, Sampler, Texture, Wrap},
-    scene::{Appearance, SceneMesh},
+    Result,
+    gpu::{Commands, Gpu, Table},
+    import::{Alpha, Material, Specular, Texture},
+    scene::SceneMesh,
 };
 
-const MAX_TEXTURES: u32 = 8192;
-/// Sampled images that the view's own set needs room for.
-const OTHER_IMAGES: u32 = 32;
-
-/// One image of one asset, read as sRGB or not.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct TextureKey {
-    /// The address of the asset's [`Appearance`], which [`Entry`] keeps alive.
-    appearance: usize,
-    image: u32,
-    is_srgb: bool,
+/// What a scene's materials ask of the shaders. Whatever none asks for is compiled away.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Features {
+    /// The rasterizers test pixels.
+    pub masks: bool,
+    pub glass: bool,
+    /// A specular layer, sheen or clearcoat.
+    pub extensions: bool,
 }
 
-struct Loaded {
-    slot: u32,
-    users: usize,
-    image: Image,
+impl Features {
+    fn with(self, material: &Material) -> Self {
+        let Material { specular, sheen, clearcoat, .. } = material;
+        let is_extended = *specular != Specular::default() || sheen.color != Vec3::ZERO || clearcoat.factor > 0.0;
+        Self {
+            masks: self.masks || material.alpha != Alpha::Opaque || material.is_glass(),
+            glass: self.glass || material.is_glass(),
+            extensions: self.extensions || is_extended,
+        }
+    }
 }
 
 /// What one mesh has taken.
@@ -49,31 +48,15 @@ struct Entry {
 
 pub(super) struct Materials {
     pub table: Table<MaterialRecord>,
-    pub layout: SetLayout,
-    set: (DescriptorPool, DescriptorSet),
-    samplers: Vec<Owned<vk::Sampler>>,
-    textures: HashMap<TextureKey, Loaded>,
-    free_slots: Vec<u32>,
+    pub textures: Textures,
+    pub features: Features,
     entries: BTreeMap<u32, Entry>,
-    /// Whether any material has an alpha test.
-    pub has_masks: bool,
 }
 
 impl Materials {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let slots = MAX_TEXTURES.min(gpu.adapter().limits.sampled_images.saturating_sub(OTHER_IMAGES)).max(1);
-        let bindings =
-            [(vk::DescriptorType::SAMPLER, SAMPLER_COUNT as u32), (vk::DescriptorType::SAMPLED_IMAGE, slots)];
-        let layout = SetLayout::new(gpu, "textures", bindings, vk::DescriptorBindingFlags::PARTIALLY_BOUND)?;
-        let samplers = every_sampler().map(|sampler| create_sampler(gpu, sampler)).collect::<Result<Vec<_>>>()?;
-        let (textures, free_slots) = (HashMap::new(), (0..slots).rev().collect());
-        let set = describe(&layout, &samplers, &textures)?;
-        let table = Table::new(gpu, "materials")?;
-        Ok(Self { table, layout, set, samplers, textures, free_slots, entries: BTreeMap::new(), has_masks: false })
-    }
-
-    pub fn set(&self) -> DescriptorSet {
-        self.set.1
+        let (table, textures) = (Table::new(gpu, "materials")?, Textures::new(gpu)?);
+        Ok(Self { table, textures, features: Features::default(), entries: BTreeMap::new() })
     }
 
     /// Where a mesh's materials start in the table.
@@ -85,181 +68,95 @@ impl Materials {
     pub fn update(&mut self, cmd: &mut Commands, changes: &[(u32, Option<SceneMesh>)]) -> Result<()> {
         for Entry { mesh, records } in changes.iter().filter_map(|(index, _)| self.entries.remove(index)) {
             self.table.remove(records);
-            for key in texture_keys(&mesh) {
-                let loaded = self.textures.get_mut(&key).expect("a mesh's textures are loaded");
-                loaded.users -= 1;
-                if loaded.users == 0 {
-                    self.free_slots.push(loaded.slot);
-                    cmd.retire(self.textures.remove(&key));
-                }
-            }
+            texture_keys(&mesh).for_each(|key| self.textures.release(cmd, key));
         }
         let added = changes.iter().filter_map(|(index, mesh)| Some((*index, mesh.as_ref()?)));
-        self.load_textures(cmd, added.clone().map(|(_, mesh)| mesh))?;
+        let wanted = added.clone().flat_map(|(_, mesh)| texture_keys(mesh).map(|key| (key, &*mesh.appearance)));
+        self.textures.acquire(cmd, wanted)?;
         for (index, mesh) in added {
-            let slot = |texture: &Texture, is_srgb| self.textures[&key_of(&mesh.appearance, texture, is_srgb)].slot;
-            let records = self.table.insert(mesh.materials().map(|material| record(material, slot)));
+            let records = self.table.insert(mesh.materials().map(|material| record(material, mesh, &self.textures)));
             self.entries.insert(index, Entry { mesh: mesh.clone(), records });
         }
-        self.has_masks = self
-            .entries
-            .values()
-            .flat_map(|entry| entry.mesh.materials())
-            .any(|material| material.alpha != Alpha::Opaque);
-        cmd.replace(&mut self.set, describe(&self.layout, &self.samplers, &self.textures)?);
+        let materials = self.entries.values().flat_map(|entry| entry.mesh.materials());
+        self.features = materials.fold(Features::default(), Features::with);
         self.table.upload(cmd)
     }
-
-    fn load_textures<'a>(&mut self, cmd: &mut Commands, meshes: impl Iterator<Item = &'a SceneMesh>) -> Result<()> {
-        let mut missing = HashMap::new();
-        for mesh in meshes {
-            for key in texture_keys(mesh) {
-                match self.textures.get_mut(&key) {
-                    Some(loaded) => loaded.users += 1,
-                    None => missing.entry(key).or_insert((&mesh.appearance, 0)).1 += 1,
-                }
-            }
-        }
-        if missing.len() > self.free_slots.len() {
-            let (needed, most) = (self.textures.len() + missing.len(), self.textures.len() + self.free_slots.len());
-            return Err(Error::Invalid(format!("the scene has {needed} textures, and at most {most} can be bound")));
-        }
-        // A few at a time, so that they are not all held decoded at once.
-        for batch in Vec::from_iter(missing).chunks(rayon::current_num_threads()) {
-            let decoded = batch.par_iter().map(|(key, (appearance, _))| {
-                let stored = appearance.images[key.image as usize].read()?;
-                Ok((stored.decode()?, stored.name))
-            });
-            for (&(key, (_, users)), (texels, name)) in batch.iter().zip(decoded.collect::<Result<Vec<_>>>()?) {
-                let image = upload(cmd, &name, &texels, key.is_srgb)?;
-                self.textures
-                    .insert(key, Loaded { slot: self.free_slots.pop().expect("they were counted"), users, image });
-            }
-        }
-        Ok(())
-    }
 }
 
-fn upload(cmd: &mut Commands, name: &str, texels: &image::RgbaImage, is_srgb: bool) -> Result<Image> {
-    let (size, most) = (glam::UVec2::from(texels.dimensions()), cmd.gpu.adapter().limits.image_side);
-    if size.max_element() > most {
-        return Err(Error::Unsupported(format!("image `{name}` is larger than this device's {most} texels a side")));
-    }
-    let spec = ImageSpec {
-        size,
-        levels: size.max_element().ilog2() + 1,
-        format: if is_srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM },
-        usage: vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST,
+/// The maps that a material has.
+fn maps(material: &Material) -> impl Iterator<Item = (Map, Texture, Content)> {
+    let Material { specular, sheen, clearcoat, transmission, .. } = material;
+    let base_color = match material.alpha {
+        Alpha::Mask(cutoff) if cutoff > 0.0 => {
+            Content::CutOut(Visibility::From((cutoff / material.base_color.w * 255.0).ceil() as u8))
+        }
+        Alpha::Blend => Content::CutOut(Visibility::Blended),
+        _ => Content::Color,
     };
-    let image = Image::new(cmd, &format!("texture {name}"), spec)?;
-    cmd.upload_mipmapped(&image, texels)?;
-    Ok(image)
-}
-
-/// A new set each time the textures change, since frames in flight are reading the old one.
-fn describe(
-    layout: &SetLayout,
-    samplers: &[Owned<vk::Sampler>],
-    textures: &HashMap<TextureKey, Loaded>,
-) -> Result<(DescriptorPool, DescriptorSet)> {
-    let samplers = (0..).zip(samplers).map(|(slot, sampler)| (0, slot, Descriptor::Sampler(**sampler)));
-    let textures = textures.values().map(|loaded| (1, loaded.slot, Descriptor::Image(loaded.image.view())));
-    let mut pool = DescriptorPool::new("textures", layout, 1)?;
-    let set = pool.allocate("textures", layout, &samplers.chain(textures).collect::<Vec<_>>())?;
-    Ok((pool, set))
-}
-
-/// In the record's order, each with whether it is sRGB.
-fn maps(material: &Material) -> [(&Option<Texture>, bool); 5] {
-    [
-        (&material.base_color_texture, true),
-        (&material.metallic_roughness_texture, false),
-        (&material.normal_texture, false),
-        (&material.occlusion_texture, false),
-        (&material.emissive_texture, true),
-    ]
-}
-
-fn key_of(appearance: &Arc<Appearance>, texture: &Texture, is_srgb: bool) -> TextureKey {
-    TextureKey { appearance: Arc::as_ptr(appearance).addr(), image: texture.image, is_srgb }
+    let all: [_; MAP_COUNT] = [
+        (Map::BaseColor, material.base_color_texture, base_color),
+        (Map::MetallicRoughness, material.metallic_roughness_texture, Content::Data),
+        (Map::Normal, material.normal_texture, Content::Data),
+        (Map::Occlusion, material.occlusion_texture, Content::Data),
+        (Map::Emissive, material.emissive_texture, Content::Color),
+        (Map::Specular, specular.texture, Content::Data),
+        (Map::SpecularColor, specular.color_texture, Content::Color),
+        (Map::SheenColor, sheen.color_texture, Content::Color),
+        (Map::SheenRoughness, sheen.roughness_texture, Content::Data),
+        (Map::Clearcoat, clearcoat.texture, Content::Data),
+        (Map::ClearcoatRoughness, clearcoat.roughness_texture, Content::Data),
+        (Map::ClearcoatNormal, clearcoat.normal_texture, Content::Data),
+        (Map::Transmission, transmission.texture, Content::Data),
+        (Map::Thickness, transmission.thickness_texture, Content::Data),
+    ];
+    all.into_iter().filter_map(|(map, texture, content)| Some((map, texture?, content)))
 }
 
 fn texture_keys(mesh: &SceneMesh) -> impl Iterator<Item = TextureKey> {
-    mesh.materials()
-        .flat_map(maps)
-        .filter_map(|(texture, is_srgb)| Some(key_of(&mesh.appearance, texture.as_ref()?, is_srgb)))
+    mesh.materials().flat_map(maps).map(|(_, texture, content)| TextureKey::new(&mesh.appearance, &texture, content))
 }
 
-fn record(material: &Material, slot: impl Fn(&Texture, bool) -> u32) -> MaterialRecord {
-    let [base_color_texture, metallic_roughness_texture, normal_texture, occlusion_texture, emissive_texture] =
-        maps(material).map(|(texture, is_srgb)| match texture {
-            None => TextureRecord { image: NO_TEXTURE, ..Zeroable::zeroed() },
-            Some(texture) => TextureRecord {
-                axes: Vec4::from(texture.transform.matrix2.to_cols_array()),
-                offset: texture.transform.translation,
-                image: slot(texture, is_srgb),
-                lookup: (every_sampler().take_while(|&sampler| sampler != texture.sampler).count() as u32) << 1
-                    | texture.uv_set & 1,
-            },
-        });
+fn record(material: &Material, mesh: &SceneMesh, textures: &Textures) -> MaterialRecord {
+    let mut records = [TextureRecord { image: NO_TEXTURE, ..Zeroable::zeroed() }; MAP_COUNT];
+    for (map, texture, content) in maps(material) {
+        records[map as usize] = TextureRecord {
+            axes: Vec4::from(texture.transform.matrix2.to_cols_array()),
+            offset: texture.transform.translation,
+            image: textures.slot(TextureKey::new(&mesh.appearance, &texture, content)),
+            lookup: (samplers::index_of(texture.sampler) << 1) | (texture.uv_set & 1),
+        };
+    }
     let (alpha_flag, alpha_cutoff) = match material.alpha {
+        Alpha::Opaque if material.is_glass() => (MATERIAL_MASK, 0.0),
         Alpha::Opaque => (0, 0.0),
         Alpha::Mask(cutoff) => (MATERIAL_MASK, cutoff),
         Alpha::Blend => (MATERIAL_BLEND, 0.0),
     };
+    let Material { specular, sheen, clearcoat, transmission, .. } = material;
+    // Where back faces are drawn, a ray meets two surfaces of each wall.
+    let thickness = f64::from(transmission.thickness) / if material.double_sided { 2.0 } else { 1.0 };
+    let optical_depth = transmission.absorption.as_dvec3() * thickness / mesh.baked.scale;
     MaterialRecord {
         base_color: material.base_color,
         emissive: material.emissive,
         flags: alpha_flag
             | (u32::from(material.double_sided) * MATERIAL_DOUBLE_SIDED)
-            | (u32::from(material.unlit) * MATERIAL_UNLIT),
+            | (u32::from(material.unlit) * MATERIAL_UNLIT)
+            | (u32::from(material.is_glass()) * MATERIAL_GLASS),
         metallic: material.metallic,
         roughness: material.roughness,
         normal_scale: material.normal_scale,
         occlusion_strength: material.occlusion_strength,
-        padding: Vec3::ZERO,
+        optical_depth: optical_depth.as_vec3().min(Vec3::MAX),
         alpha_cutoff,
-        base_color_texture,
-        metallic_roughness_texture,
-        normal_texture,
-        occlusion_texture,
-        emissive_texture,
+        reflectance: specular.color * ((specular.ior - 1.0) / (specular.ior + 1.0)).powi(2),
+        specular: specular.factor,
+        sheen_color: sheen.color,
+        sheen_roughness: sheen.roughness,
+        clearcoat: clearcoat.factor,
+        clearcoat_roughness: clearcoat.roughness,
+        clearcoat_normal_scale: clearcoat.normal_scale,
+        transmission: transmission.factor,
+        maps: records,
     }
-}
-
-fn every_sampler() -> impl Iterator<Item = Sampler> {
-    let (wraps, filters) = ([Wrap::Repeat, Wrap::Mirror, Wrap::Clamp], [Filter::Linear, Filter::Nearest]);
-    (0..SAMPLER_COUNT).map(move |n| Sampler {
-        wrap: [wraps[n % 3], wraps[n / 3 % 3]],
-        magnify: filters[n / LINEAR_SAMPLERS % 2],
-        minify: filters[n / 18],
-    })
-}
-
-/// Lavapipe spreads its taps by the neighbouring threads' UVs instead of the derivatives it is given, which speckles
-/// every border between triangles. There the resolve takes the taps itself.
-pub(super) fn has_sampler_anisotropy(gpu: &Gpu) -> bool {
-    gpu.adapter().kind != AdapterKind::Cpu
-}
-
-fn create_sampler(gpu: &Gpu, sampler: Sampler) -> Result<Owned<vk::Sampler>> {
-    let [wrap_u, wrap_v] = sampler.wrap.map(|wrap| match wrap {
-        Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
-        Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
-        Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-    });
-    let filters = [sampler.magnify, sampler.minify]
-        .map(|filter| if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST });
-    // Some devices blend texels whenever anisotropy is on.
-    let is_anisotropic = filters == [vk::Filter::LINEAR; 2] && has_sampler_anisotropy(gpu);
-    let info = vk::SamplerCreateInfo::default()
-        .address_mode_u(wrap_u)
-        .address_mode_v(wrap_v)
-        .mag_filter(filters[0])
-        .min_filter(filters[1])
-        .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
-        .max_lod(vk::LOD_CLAMP_NONE)
-        .anisotropy_enable(is_anisotropic)
-        .max_anisotropy(8.0);
-    gpu.sampler("texture sampler", &info)
 }

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod cull;
+mod cut_out;
 mod frame;
 mod hardware;
 mod hzb;
@@ -20,11 +21,13 @@ mod readback;
 mod renderer;
 mod report;
 mod resolve;
+mod samplers;
 mod settings;
 mod shadows;
 mod show;
 mod software;
 mod still;
+mod textures;
 mod threshold;
 mod view;
 

@@ -5,6 +5,7 @@ use std::{ffi::CStr, mem::offset_of};
 use super::{
     HzbRead, Settings, Show, Variant,
     layout::*,
+    materials::Features,
     pipelines::{Pipelines, Specialization},
     view::{Plan, View},
 };
@@ -22,7 +23,7 @@ pub(super) struct Passes<'a> {
     pub variant: &'a Variant,
     /// Of the deepest mesh.
     pub hierarchy_depth: u32,
-    pub has_masks: bool,
+    pub features: Features,
 }
 
 impl Passes<'_> {
@@ -63,7 +64,10 @@ impl Passes<'_> {
 
     /// For shaders that write pixels.
     pub fn drawing(&self, masks: bool) -> Specialization {
-        Specialization::default().with(Constant::Masks, masks).with(Constant::CountOverdraw, self.counts_overdraw())
+        Specialization::default()
+            .with(Constant::Masks, masks)
+            .with(Constant::Glass, masks && self.features.glass)
+            .with(Constant::CountOverdraw, self.counts_overdraw())
     }
 
     /// Binds a compute shader that culls or reads the HZB.

@@ -59,8 +59,10 @@ impl Renderer {
             sample_index: sample.index,
             is_cut: std::mem::take(&mut self.is_cut),
             is_frozen: self.is_frozen,
+            is_shadow: false,
+            has_glass: self.materials.features.glass,
         };
-        let for_shadows = Common { is_frozen: false, ..common };
+        let for_shadows = Common { is_frozen: false, is_shadow: true, ..common };
         let shadow_views = self.cascades.iter().filter(|_| !keeps_shadows).map(|&cascade| (cascade, for_shadows));
         let mut plans = Vec::new();
         for (index, (pose, common)) in [(pose, common)].into_iter().chain(shadow_views).enumerate() {
@@ -92,12 +94,12 @@ impl Renderer {
             Ok(Passes {
                 view,
                 plan,
-                sets: [self.describe(sets, view)?, self.materials.set()],
+                sets: [self.describe(sets, view)?, self.materials.textures.set()],
                 pipelines: &self.pipelines,
                 settings: &self.settings,
                 variant: &self.variant,
                 hierarchy_depth: self.hierarchy_depth,
-                has_masks: self.materials.has_masks,
+                features: self.materials.features,
             })
         };
         plans.iter().zip(&self.views).map(passes).collect()

@@ -83,7 +83,7 @@ impl Renderer {
             reports: VecDeque::new(),
             has_failed: false,
             gpu: gpu.clone(),
-            pipelines: Pipelines::new(gpu, &bindings.layout, &materials.layout)?,
+            pipelines: Pipelines::new(gpu, &bindings.layout, &materials.textures.layout)?,
             streamer: Streamer::new(gpu, settings.pool_bytes)?,
             instances: Instances::new(gpu)?,
             queues: Queues::new(gpu, settings.queue_entries, scene.instance_end())?,

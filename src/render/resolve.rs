@@ -5,8 +5,8 @@ use bytemuck::Zeroable;
 use glam::{DVec2, DVec3, UVec2};
 
 use super::{
-    Settings, Show, layout::*, materials::has_sampler_anisotropy, passes::Passes, pipelines::Specialization,
-    pose::Pose, shaders,
+    Settings, Show, layout::*, passes::Passes, pipelines::Specialization, pose::Pose, samplers::has_sampler_anisotropy,
+    shaders,
 };
 use crate::{
     Result,
@@ -148,7 +148,10 @@ impl Passes<'_> {
 
     /// Runs a shader that evaluates the material of each pixel.
     fn for_each_surface(&self, cmd: &mut Commands, shader: Shader) -> Result<()> {
-        let with = Specialization::default().with(Constant::ShaderAnisotropy, !has_sampler_anisotropy(cmd.gpu));
+        let with = Specialization::default()
+            .with(Constant::ShaderAnisotropy, !has_sampler_anisotropy(cmd.gpu))
+            .with(Constant::Glass, self.features.glass)
+            .with(Constant::MaterialExtensions, self.features.extensions);
         self.pipelines.bind_specialized(cmd, &[shader], with, Pass::First, self.has_ambient_occlusion().into())?;
         cmd.dispatch(self.view.size.map(|side| side.div_ceil(PIXEL_GROUP_SIDE)));
         Ok(())

@@ -7,14 +7,20 @@ impl Passes<'_> {
     /// `queue` is one of the two software queues.
     pub fn draw_small_triangles(&self, cmd: &mut Commands, pass: Pass, queue: Queue) -> Result<()> {
         let clusters_a_group = if queue == Queue::SoftwareTiny { TINY_CLUSTERS } else { 1 };
-        let with = self.drawing(self.has_masks).with(Constant::ClustersAGroup, clusters_a_group);
+        let with = self.drawing(self.features.masks).with(Constant::ClustersAGroup, clusters_a_group);
         self.pipelines.bind_specialized(cmd, &[shaders::SOFTWARE_COMP], with, pass, 0)?;
         self.dispatch_queue(cmd, pass, queue as usize);
         Ok(())
     }
 
     pub fn draw_large_triangles(&self, cmd: &mut Commands, pass: Pass) -> Result<()> {
-        self.pipelines.bind_specialized(cmd, &[shaders::SOFTWARE_TILES_COMP], self.drawing(self.has_masks), pass, 0)?;
+        self.pipelines.bind_specialized(
+            cmd,
+            &[shaders::SOFTWARE_TILES_COMP],
+            self.drawing(self.features.masks),
+            pass,
+            0,
+        )?;
         self.dispatch_queue(cmd, pass, Queue::Bins as usize);
         Ok(())
     }

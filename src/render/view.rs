@@ -61,6 +61,8 @@ pub(super) struct Common<'a> {
     pub sample_index: u32,
     pub is_cut: bool,
     pub is_frozen: bool,
+    pub is_shadow: bool,
+    pub has_glass: bool,
 }
 
 impl View {
@@ -99,6 +101,7 @@ impl View {
             cmd.replace(self, resized);
         }
         self.provide(cmd, common)?;
+        let glass_layers = self.provide_glass_layers(cmd, common)?;
         let Common { scene, settings, variant, .. } = common;
 
         let frozen = self.last.filter(|_| common.is_frozen);
@@ -131,6 +134,7 @@ impl View {
             (Switch::PackTinyClusters, packs_tiny_clusters),
             (Switch::TaskStage, variant.hardware == Hardware::Task),
             (Switch::VertexStage, variant.hardware == Hardware::Vertex),
+            (Switch::Shadow, common.is_shadow),
         ];
         let reprojection = match guess {
             Guess::Reprojection => pose.to_clip(last.camera.eye) * last.to_clip(last.camera.eye).inverse(),
@@ -155,10 +159,23 @@ impl View {
             regions: common.regions,
             hzb_size: self.hzb.spec.size,
             hzb_levels: self.hzb.spec.levels,
-            padding: [0; 3],
+            glass_layers,
+            padding: [0; 2],
             viewport_scale: 2.0 / (self.viewport() << SUBPIXEL_BITS).as_vec2(),
         };
         Ok(Plan { uniforms, guess, has_second_pass, packs_tiny_clusters, keeps_hzb: frozen.is_some() })
+    }
+
+    /// Gives the visibility buffer a plane for each layer of glass that is shaded, and says how many those are.
+    fn provide_glass_layers(&mut self, cmd: &mut Commands, common: Common) -> Result<u32> {
+        let shades_glass = common.has_glass && !common.is_shadow && common.settings.show == Some(Show::Shaded);
+        let plane = self.size.element_product() as usize;
+        let most_planes = cmd.gpu.adapter().limits.storage_buffer_bytes as usize / (plane * size_of::<u64>());
+        let planes = if shades_glass { most_planes.min(1 + MAX_GLASS_LAYERS as usize) } else { 1 };
+        if self.pixels.capacity::<u64>() != planes * plane {
+            cmd.replace(&mut self.pixels, Buffer::storage::<u64>(cmd.gpu, "visibility buffer", planes * plane)?);
+        }
+        Ok(planes as u32 - 1)
     }
 
     fn provide(&mut self, cmd: &mut Commands, Common { scene, settings, variant, .. }: Common) -> Result<()> {

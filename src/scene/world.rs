@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Error, Result,
     asset::{Asset, BakedMesh, StoredImage},
-    import::{Alpha, Material},
+    import::Material,
 };
 
 /// No corner of an instance lies farther out, so that squares of lengths fit a float.
@@ -182,7 +182,7 @@ impl Scene {
 
     /// Whether any material is see-through, and so needs many samples to look it.
     pub fn has_blending(&self) -> bool {
-        self.meshes.iter().any(|(_, mesh)| mesh.materials().any(|material| material.alpha == Alpha::Blend))
+        self.meshes.iter().any(|(_, mesh)| mesh.materials().any(Material::is_see_through))
     }
 
     /// A box round every place where an instance has stood since the scene was last empty.

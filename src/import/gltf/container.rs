@@ -11,31 +11,16 @@ use std::{
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
 
 use super::{
-    compression,
+    budget::Budget,
+    compression, extensions,
     schema::{Document, Versioned, Whole},
 };
 use crate::import::{Parsed, files, refuse, text};
 
-/// Extensions that a file may require.
-const SUPPORTED: [&str; 12] = [
-    "EXT_mesh_gpu_instancing",
-    "EXT_meshopt_compression",
-    "EXT_texture_webp",
-    "KHR_draco_mesh_compression",
-    // Blender requires it of any file with a lamp. The renderer brings its own light.
-    "KHR_lights_punctual",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_transmission",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_meshopt_compression",
-    "KHR_texture_transform",
-];
-
 pub struct Container {
     pub path: PathBuf,
     pub document: Document,
+    pub budget: Budget,
     /// Each is found when first needed: a compressed file's fallback buffer need not exist.
     buffers: Vec<OnceCell<Store>>,
     decompressed_views: Vec<OnceCell<Store>>,
@@ -69,12 +54,14 @@ impl Container {
         };
 
         let document = parse(&String::from_utf8_lossy(&json))?;
+        let budget = Budget::default();
+        budget.earn(len.try_into()?);
         let mut buffers: Vec<_> = document.buffers.iter().map(|_| OnceCell::new()).collect();
         if let Some(binary) = binary.filter(|_| document.buffers.first().is_some_and(|first| first.uri.is_none())) {
             buffers[0] = binary.into();
         }
         let decompressed_views = document.buffer_views.iter().map(|_| OnceCell::new()).collect();
-        Ok(Self { path: path.into(), document, buffers, decompressed_views })
+        Ok(Self { path: path.into(), document, budget, buffers, decompressed_views })
     }
 
     pub fn view(&self, index: Whole) -> Parsed<Span<'_>> {
@@ -97,7 +84,9 @@ impl Container {
                 return Ok(Store::Memory(bytes?));
             }
             let path = files::locate(&self.path, &file_name(uri))?;
-            Ok(Store::File { len: files::open(&path)?.1.try_into()?, start: 0, path })
+            let len = files::open(&path)?.1.try_into()?;
+            self.budget.earn(len);
+            Ok(Store::File { len, start: 0, path })
         });
         whole.and_then(|whole| whole.slice(0, buffer.byte_length.0).and(Ok(whole))).map_err(|cause| {
             match buffer.uri.as_ref().filter(|uri| !is_embedded(uri)) {
@@ -162,9 +151,10 @@ fn parse(json: &str) -> Parsed<Document> {
         Parsed::Err(format!("invalid glTF: {cause}").into())
     })?;
     check_version(&document.asset.version)?;
-    if let Some(name) = document.extensions_required.iter().find(|name| !SUPPORTED.contains(&name.as_str())) {
-        refuse!("the required extension {name} is not supported");
+    if let Some(least) = document.asset.min_version.as_ref().filter(|least| *least != "2.0") {
+        refuse!("it needs a reader of glTF {least}, and this one reads 2.0");
     }
+    extensions::check_required(&document)?;
     Ok(document)
 }
 

@@ -1,19 +1,23 @@
 //! glTF 2.0 and GLB.
 
 mod accessor;
+mod budget;
 mod compression;
 mod container;
+mod extensions;
 mod materials;
 mod nodes;
 mod primitive;
 mod schema;
+mod specular_glossiness;
+mod textures;
 
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
 };
 
-use glam::{DAffine3, DMat4, DQuat, DVec3, Vec2, Vec3};
+use glam::{DAffine3, DMat4, DQuat, DVec3, Vec2, Vec3, Vec4};
 
 use self::{
     accessor::Accessor,
@@ -31,20 +35,24 @@ pub fn read(path: &Path) -> Parsed<Model> {
     let container = &Container::open(path)?;
     let document = &container.document;
     let hierarchy = &Hierarchy::new(document)?;
-    let mut model = Model::default();
+    let mut model = Model { notices: extensions::notices(document), ..Model::default() };
     if document.scenes.len() > 1 {
         let shown = document.scene.unwrap_or_default().0;
         model.notices.push(format!("only scene {shown} is shown, of {}", document.scenes.len()));
     }
 
     let mut instances = 0;
-    for node in hierarchy.shown.iter().map(|&node| &document.nodes[node]).filter(|node| node.mesh.is_some()) {
+    let visible = hierarchy.shown.iter().filter(|&&node| !hierarchy.placements[node].is_hidden);
+    for node in visible.map(|&node| &document.nodes[node]).filter(|node| node.mesh.is_some()) {
         instances += Copies::open(container, node)?.count;
         if instances > MAX_INSTANCES {
             refuse!("there are more than {MAX_INSTANCES} instances, which is the limit");
         }
     }
-    model.instances.reserve_exact(instances);
+    container.budget.spend(instances)?;
+    if model.instances.try_reserve_exact(instances).is_err() {
+        refuse!("there is not enough memory for {instances} instances");
+    }
 
     let materials = Materials::new(container);
     let mut reader = Reader { container, hierarchy, materials, meshes: HashMap::new(), model };
@@ -93,7 +101,7 @@ impl Reader<'_> {
             }
         }
 
-        let Some(mesh) = node.mesh else { return Ok(()) };
+        let Some(mesh) = node.mesh.filter(|_| !placement.is_hidden) else { return Ok(()) };
         let source = mesh.of(&document.meshes, "mesh")?;
         let skin = node.skin.filter(|_| source.primitives.iter().any(|it| it.attributes.contains_key("JOINTS_0")));
         let weights = node.weights.as_ref().unwrap_or(&source.weights);
@@ -177,7 +185,9 @@ fn append(mesh: &mut Mesh, mut part: Mesh, material: u32) -> Parsed<()> {
         part.triangles.as_flattened_mut().iter_mut().for_each(|index| *index += before as u32);
         mesh.triangles.extend(part.triangles);
         mesh.positions.extend(part.positions);
+        mesh.is_faceted |= part.is_faceted;
         join(&mut mesh.normals, part.normals, [before, after], Vec3::ZERO);
+        join(&mut mesh.tangents, part.tangents, [before, after], Vec4::ZERO);
         join(&mut mesh.colors, part.colors, [before, after], WHITE);
         mesh.uvs.iter_mut().zip(part.uvs).for_each(|(uvs, more)| join(uvs, more, [before, after], Vec2::ZERO));
     }

@@ -13,6 +13,8 @@ pub struct Placement {
     pub to_world: DAffine3,
     /// Its own, or its nearest named ancestor's.
     pub name: Option<Arc<str>>,
+    /// It or an ancestor is invisible. That hides its mesh, but not its camera.
+    pub is_hidden: bool,
 }
 
 pub struct Hierarchy {
@@ -43,14 +45,15 @@ impl Hierarchy {
         }
         let mut placements = vec![Placement::default(); nodes.len()];
         for &index in &all {
-            let Node { name, matrix, translation, rotation, scale, .. } = &nodes[index];
+            let Node { name, matrix, translation, rotation, scale, extensions, .. } = &nodes[index];
             let local = match matrix {
                 Some(matrix) => DAffine3::from_mat4(**matrix),
                 None => compose(*translation, *rotation, scale.unwrap_or(DVec3::ONE)),
             };
             let parent = parents[index].map(|parent| placements[parent].clone()).unwrap_or_default();
             let name = name.as_deref().filter(|name| !name.is_empty()).map(Arc::from).or(parent.name);
-            placements[index] = Placement { to_world: parent.to_world * local, name };
+            let is_hidden = parent.is_hidden || extensions.visibility.visible == Some(false);
+            placements[index] = Placement { to_world: parent.to_world * local, name, is_hidden };
         }
 
         let shown = match document.scenes.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DAffine3, DMat4, DVec2, DVec3, Vec3};
+use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, Vec3, Vec4};
 
 use super::{
     accessor::Accessor,
@@ -10,7 +10,7 @@ use super::{
     container::Container,
     schema::{Primitive, Whole},
 };
-use crate::import::{Mesh, Parsed, refuse, tidy};
+use crate::import::{Mesh, Parsed, refuse, srgb, tidy};
 
 const TRIANGLES: usize = 4;
 const STRIP: usize = 5;
@@ -48,6 +48,7 @@ pub fn read(container: &Container, primitive: &Primitive, pose: &Pose) -> Parsed
         indices.iter_mut().for_each(|index| *index -= first);
     }
     source.range = first as usize..last as usize + 1;
+    container.budget.check(source.range.len() + triangles.len())?;
 
     let uv = |uv| DVec2::from_array(uv).as_vec2();
     let mut mesh = Mesh {
@@ -56,11 +57,17 @@ pub fn read(container: &Container, primitive: &Primitive, pose: &Pose) -> Parsed
         normals: source.read("NORMAL", vector)?,
         uvs: [source.read("TEXCOORD_0", uv)?, source.read("TEXCOORD_1", uv)?],
         colors: source.colors()?,
+        is_faceted: !primitive.attributes.contains_key("NORMAL"),
         ..Mesh::default()
     };
+    // The specification has tangents ignored where there are no normals.
+    if !mesh.is_faceted {
+        mesh.tangents = source.tangents()?;
+    }
     source.morph(&mut mesh, pose.morph_weights)?;
     source.skin(&mut mesh, &pose.joints)?;
     tidy::mesh(&mut mesh)?;
+    container.budget.spend(mesh.positions.len() + mesh.triangles.len())?;
     Ok(mesh)
 }
 
@@ -101,8 +108,16 @@ impl Source<'_> {
         })
     }
 
+    /// Without their sign they are of no use, and the bake makes others.
+    fn tangents(&self) -> Parsed<Vec<Vec4>> {
+        match self.attribute("TANGENT")? {
+            Some(tangents) if tangents.layout.components < 4 => Ok(Vec::new()),
+            _ => self.read("TANGENT", |tangent| DVec4::from_array(tangent).as_vec4()),
+        }
+    }
+
     fn colors(&self) -> Parsed<Vec<[u8; 4]>> {
-        let encode = |[r, g, b, a]: [f64; 4]| [srgb(r), srgb(g), srgb(b), a].map(|it| (it * 255.0 + 0.5) as u8);
+        let encode = |[r, g, b, a]: [f64; 4]| srgb::encode(vector([r, g, b]), (a * 255.0 + 0.5) as u8);
         match self.attribute("COLOR_0")? {
             Some(colors) if colors.layout.components == 3 => self.read("COLOR_0", |[r, g, b]| encode([r, g, b, 1.0])),
             _ => self.read("COLOR_0", encode),
@@ -111,10 +126,15 @@ impl Source<'_> {
 
     fn morph(&self, mesh: &mut Mesh, weights: &[f32]) -> Parsed<()> {
         for (target, &weight) in self.primitive.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
+            let offsets = |name: &str| match target.get(name) {
+                Some(&offsets) => Accessor::open(self.container, offsets)?.read(self.range.clone(), vector),
+                None => Ok(Vec::new()),
+            };
             for (name, values) in [("POSITION", &mut mesh.positions), ("NORMAL", &mut mesh.normals)] {
-                let Some(&offsets) = target.get(name) else { continue };
-                let offsets = Accessor::open(self.container, offsets)?.read(self.range.clone(), vector)?;
-                values.iter_mut().zip(offsets).for_each(|(value, offset)| *value += weight * offset);
+                values.iter_mut().zip(offsets(name)?).for_each(|(value, offset)| *value += weight * offset);
+            }
+            for (tangent, offset) in mesh.tangents.iter_mut().zip(offsets("TANGENT")?) {
+                *tangent += (weight * offset).extend(0.0);
             }
         }
         Ok(())
@@ -143,6 +163,10 @@ impl Source<'_> {
             if let Some(normal) = mesh.normals.get_mut(vertex) {
                 *normal = (blend.matrix3.inverse().transpose() * normal.as_dvec3()).as_vec3();
             }
+            if let Some(tangent) = mesh.tangents.get_mut(vertex) {
+                let side = tangent.w * blend.matrix3.determinant().signum() as f32;
+                *tangent = (blend.matrix3 * tangent.truncate().as_dvec3()).as_vec3().extend(side);
+            }
         }
         if first.determinant() < 0.0 {
             mesh.triangles.iter_mut().for_each(|triangle| triangle.reverse());
@@ -153,8 +177,4 @@ impl Source<'_> {
 
 fn vector(components: [f64; 3]) -> Vec3 {
     DVec3::from_array(components).as_vec3()
-}
-
-fn srgb(linear: f64) -> f64 {
-    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * f64::from((linear as f32).powf(1.0 / 2.4)) - 0.055 }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DMat4, DQuat, DVec3, Vec2, Vec3, Vec4};
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 
 use crate::import::Parsed;
 
@@ -33,11 +33,11 @@ impl Whole {
 
 /// Declares JSON objects whose absent members are zero, empty or `None`.
 macro_rules! objects {
-    ($($name:ident { $($field:ident $(= $key:literal)?: $type:ty),* $(,)? })*) => {$(
+    ($($name:ident { $($(#[$attribute:meta])* $field:ident $(= $key:literal)?: $type:ty),* $(,)? })*) => {$(
         #[derive(Default, Deserialize)]
         #[serde(default, rename_all = "camelCase")]
         pub struct $name {
-            $($(#[serde(rename = $key)])? pub $field: $type),*
+            $($(#[$attribute])* $(#[serde(rename = $key)])? pub $field: $type),*
         }
     )*};
 }
@@ -47,9 +47,10 @@ pub type Attributes = BTreeMap<String, Whole>;
 
 objects! {
     Versioned { asset: Asset }
-    Asset { version: String }
+    Asset { version: String, min_version: Option<String> }
     Document {
         asset: Asset,
+        extensions_used: Vec<String>,
         extensions_required: Vec<String>,
         scene: Option<Whole>,
         scenes: Vec<Scene>,
@@ -80,7 +81,11 @@ objects! {
         weights: Option<Vec<f32>>,
         extensions: NodeExtensions,
     }
-    NodeExtensions { instancing = "EXT_mesh_gpu_instancing": Option<Instancing> }
+    NodeExtensions {
+        instancing = "EXT_mesh_gpu_instancing": Option<Instancing>,
+        visibility = "KHR_node_visibility": Visibility,
+    }
+    Visibility { visible: Option<bool> }
     Instancing { attributes: Attributes }
     Camera { perspective: Option<Perspective>, orthographic: Option<Orthographic> }
     Perspective { yfov: f64, znear: f64 }
@@ -146,13 +151,46 @@ objects! {
         metallic_roughness_texture: Option<TextureInfo>,
     }
     MaterialExtensions {
-        unlit = "KHR_materials_unlit": Option<serde::de::IgnoredAny>,
+        unlit = "KHR_materials_unlit": Option<IgnoredAny>,
         emission = "KHR_materials_emissive_strength": Emission,
         transmission = "KHR_materials_transmission": Transmission,
         specular_glossiness = "KHR_materials_pbrSpecularGlossiness": Option<SpecularGlossiness>,
+        volume = "KHR_materials_volume": Volume,
+        ior = "KHR_materials_ior": Ior,
+        specular = "KHR_materials_specular": Specular,
+        sheen = "KHR_materials_sheen": Sheen,
+        clearcoat = "KHR_materials_clearcoat": Clearcoat,
+        #[serde(flatten)]
+        others: BTreeMap<String, IgnoredAny>,
     }
     Emission { emissive_strength: Option<f32> }
     Transmission { transmission_factor: f32, transmission_texture: Option<TextureInfo> }
+    Volume {
+        thickness_factor: f32,
+        thickness_texture: Option<TextureInfo>,
+        attenuation_distance: Option<f32>,
+        attenuation_color: Option<Vec3>,
+    }
+    Ior { ior: Option<f32> }
+    Specular {
+        specular_factor: Option<f32>,
+        specular_texture: Option<TextureInfo>,
+        specular_color_factor: Option<Vec3>,
+        specular_color_texture: Option<TextureInfo>,
+    }
+    Sheen {
+        sheen_color_factor: Vec3,
+        sheen_color_texture: Option<TextureInfo>,
+        sheen_roughness_factor: f32,
+        sheen_roughness_texture: Option<TextureInfo>,
+    }
+    Clearcoat {
+        clearcoat_factor: f32,
+        clearcoat_texture: Option<TextureInfo>,
+        clearcoat_roughness_factor: f32,
+        clearcoat_roughness_texture: Option<TextureInfo>,
+        clearcoat_normal_texture: Option<TextureInfo>,
+    }
     SpecularGlossiness {
         diffuse_factor: Option<Vec4>,
         diffuse_texture: Option<TextureInfo>,

@@ -16,7 +16,7 @@ fn use_fully(bytes: &[u8]) -> Result<()> {
     let asset = Asset::open(&file)?;
     asset.images.iter().try_for_each(|image| image.read().map(drop))?;
     assert!(asset.instances.iter().all(|it| (it.mesh as usize) < asset.meshes.len() && it.transform.is_finite()));
-    for texture in asset.materials.iter().flat_map(|it| [it.base_color_texture, it.emissive_texture]).flatten() {
+    for texture in asset.materials.iter().flat_map(|material| material.textures()) {
         assert!((texture.image as usize) < asset.images.len() && texture.uv_set < 2);
     }
     for mesh in &asset.meshes {
@@ -134,8 +134,8 @@ fn any_flipped_bit_is_noticed() {
 #[test]
 fn a_newer_file_says_so() {
     let mut bytes = fs::read(fixture()).unwrap();
-    bytes[8] = 2;
-    assert_refused(&bytes, "version 2; it needs a newer vkgrit");
+    bytes[8] = 3;
+    assert_refused(&bytes, "version 3; it needs a newer vkgrit");
 }
 
 #[test]

@@ -8,15 +8,15 @@ use std::{
 };
 
 use vkgrit::{
-    asset::Asset,
+    asset::{Asset, FORMAT_VERSION},
     glam::{Affine2, DAffine3, DQuat, DVec3, Vec2, Vec3, Vec4},
     import::*,
 };
 
 use crate::bake::{dag::Dag, shapes::*};
 
-/// Uses every feature of the format. The fixture was baked from it.
-fn full_model() -> Model {
+/// Uses every feature of version 1. Its fixture was baked from it.
+fn version_1_model() -> Model {
     let mut sheet = with_materials(sheet(12, 12, |uv| uv.extend(0.2 * uv.x * uv.y)), 2);
     sheet.name = "sheet ✓".into();
     sheet.origin = DVec3::new(1e6, 0.0, 0.0);
@@ -24,7 +24,7 @@ fn full_model() -> Model {
     sheet.colors =
         sheet.uvs[0].iter().map(|uv| [(240.0 * uv.x).round() as u8, (240.0 * uv.y).round() as u8, 7, 255]).collect();
     let texture = |image, uv_set, wrap| {
-        let sampler = Sampler { wrap: [wrap, Wrap::Repeat], magnify: Filter::Nearest, minify: Filter::Linear };
+        let sampler = Sampler { wrap: [wrap, Wrap::Repeat], magnify: Filter::Nearest, ..Sampler::default() };
         Some(Texture { image, uv_set, transform: Affine2::from_cols_array(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]), sampler })
     };
     let painted = Material {
@@ -43,6 +43,7 @@ fn full_model() -> Model {
         normal_texture: texture(1, 1, Wrap::Repeat),
         occlusion_texture: None,
         emissive_texture: texture(0, 1, Wrap::Clamp),
+        ..Material::default()
     };
     let [blended, opaque] =
         [Alpha::Blend, Alpha::Opaque].map(|alpha| Material { alpha, unlit: true, ..painted.clone() });
@@ -61,6 +62,30 @@ fn full_model() -> Model {
             .into(),
         notices: vec!["a notice".into()],
     }
+}
+
+/// Uses every feature of the format.
+fn full_model() -> Model {
+    let mut model = version_1_model();
+    let map = |mark: u8| {
+        let sampler = Sampler { has_mipmaps: mark.is_multiple_of(2), ..Sampler::default() };
+        Some(Texture { image: 1, uv_set: 0, transform: Affine2::from_translation(Vec2::splat(mark.into())), sampler })
+    };
+    let color = Vec3::new(0.1, 0.2, 0.3);
+    let glass = &mut model.materials[2];
+    glass.specular = Specular { ior: 1.7, factor: 0.4, color, texture: map(1), color_texture: map(2) };
+    glass.sheen = Sheen { color: 2.0 * color, roughness: 0.5, color_texture: map(3), roughness_texture: map(4) };
+    let [texture, roughness_texture, normal_texture] = [5, 6, 7].map(map);
+    glass.clearcoat =
+        Clearcoat { factor: 0.6, roughness: 0.7, normal_scale: 0.8, texture, roughness_texture, normal_texture };
+    glass.transmission = Transmission {
+        factor: 0.9,
+        thickness: 2.0,
+        absorption: 9.0 * color,
+        texture: map(8),
+        thickness_texture: map(9),
+    };
+    model
 }
 
 fn fixture() -> PathBuf {
@@ -108,8 +133,36 @@ fn an_asset_comes_back_from_its_file() {
 /// The fixture is never made again: if this fails, files that users keep have stopped working.
 #[test]
 fn a_version_1_file_still_opens() {
-    let asset = Asset::open(fixture()).unwrap();
-    assert_holds(&asset, &full_model());
+    assert_is_version_1_model(&Asset::open(fixture()).unwrap());
+}
+
+#[test]
+fn a_version_1_file_is_saved_whole_in_the_latest_version() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("again.grit");
+    Asset::open(fixture()).unwrap().save(&path).unwrap();
+    assert_eq!(fs::read(&path).unwrap()[8..12], FORMAT_VERSION.to_le_bytes());
+    assert_is_version_1_model(&Asset::open(&path).unwrap());
+}
+
+#[test]
+fn every_map_and_factor_of_a_material_is_checked() {
+    type Edit = fn(&mut Material);
+    let cases: [(&str, Edit); 4] = [
+        ("missing image", |material| material.transmission.thickness_texture.as_mut().unwrap().image = 2),
+        ("UV set", |material| material.clearcoat.normal_texture.as_mut().unwrap().uv_set = 2),
+        ("not finite", |material| material.sheen.color.y = f32::NAN),
+        ("not finite", |material| material.specular.ior = f32::INFINITY),
+    ];
+    for (cause, edit) in cases {
+        let mut model = full_model();
+        edit(&mut model.materials[2]);
+        assert!(try_bake(model).unwrap_err().to_string().contains(cause), "{cause}");
+    }
+}
+
+fn assert_is_version_1_model(asset: &Asset) {
+    assert_holds(asset, &version_1_model());
     let mesh = &asset.meshes[0];
     assert_eq!((mesh.name.as_str(), mesh.source_triangles, &mesh.materials[..]), ("sheet ✓", 288, &[0, 1][..]));
     let dag = Dag::checked(mesh);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use vkgrit::{
-    glam::{Vec2, Vec3, vec2},
+    glam::{Vec2, Vec3, Vec4, vec2},
     import::Material,
 };
 
@@ -23,7 +23,7 @@ fn every_container_gives_the_same_mesh() {
         let model = folder.read(name, content);
         assert_triangles(&model, &triangles_of(&positions, &triangles));
         assert_eq!(model.materials, [Material::default()]);
-        assert!(model.meshes[0].normals.is_empty());
+        assert!(model.meshes[0].normals.is_empty() && model.meshes[0].is_faceted);
     }
     assert_eq!(import::inputs(&folder.path("a.gltf")).unwrap(), [folder.path("a.gltf"), binary]);
     assert_eq!(import::inputs(&folder.path("embedded.gltf")).unwrap().len(), 1);
@@ -112,6 +112,40 @@ fn primitives_become_surfaces_of_one_mesh() {
     assert_eq!([mesh.colors[0], mesh.colors[5]], [[255; 4], [255, 0, 0, 255]]);
 }
 
+#[test]
+fn tangents_follow_their_vertices() {
+    let mut gltf = Gltf::new(&SQUARE, &[0, 2, 3]).with("asset/minVersion", json!("2.0"));
+    let normals = gltf.floats(&[[0.0, 0.0, 1.0]; 4]);
+    let tangents = gltf.floats(&[[2.0, 0.0, 0.0, 1.0], [9.0; 4], [0.0, 1.0, 0.0, -1.0], [f32::NAN; 4]]);
+    let primitive = |attributes| json!({"attributes": attributes, "indices": 1});
+    gltf.json["meshes"][0]["primitives"] = json!([
+        primitive(json!({"POSITION": 0, "NORMAL": normals})),
+        primitive(json!({"POSITION": 0, "NORMAL": normals, "TANGENT": tangents})),
+    ]);
+    let mesh = gltf.read().meshes.remove(0);
+    assert_eq!(mesh.tangents, [[Vec4::ZERO; 3], [Vec4::X + Vec4::W, Vec4::Y - Vec4::W, Vec4::ZERO]].concat());
+    assert!(!mesh.is_faceted);
+
+    let without_normals = primitive(json!({"POSITION": 0, "TANGENT": tangents}));
+    let mesh = gltf.with("meshes/0/primitives/1", without_normals).read().meshes.remove(0);
+    assert!(mesh.tangents.is_empty() && mesh.is_faceted);
+}
+
+/// Each accessor is within its own limit.
+#[test]
+fn a_tiny_file_cannot_ask_for_a_huge_scene() {
+    const CAUSE: &str = "vertices, triangles and instances, which is their limit";
+    let mut gltf = Gltf::square().with("scenes", json!([]));
+    let mut zeros = |count| gltf.push("accessors", json!({"componentType": FLOAT, "type": "VEC3", "count": count}));
+    let (most, many) = (zeros(1 << 24), zeros(1 << 19));
+    let instanced = json!({"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": most}}}});
+    gltf.with("nodes", json!(vec![instanced; 4])).assert_refused(CAUSE);
+    let primitives = |accessor, count| json!(vec![json!({"attributes": {"POSITION": accessor}}); count]);
+    gltf.with("meshes/0/primitives", primitives(most, 40)).assert_refused(CAUSE);
+    gltf.with("meshes/0/primitives", primitives(many, 40)).assert_refused(CAUSE);
+    assert_eq!(gltf.with("meshes/0/primitives", primitives(many, 1)).read().meshes[0].triangles.len(), (1 << 19) / 3);
+}
+
 /// A grid whose views have no fallback, and the triangles that it holds.
 pub fn meshopt_grid(extension: &str, index_mode: &str) -> (Gltf, Vec<Triangle>) {
     let positions: Vec<_> = (0..100).map(|index| dvec3((index % 10).into(), (index / 10).into(), 0.5)).collect();
@@ -165,6 +199,7 @@ fn damaged_files() {
     for (path, value, cause) in [
         ("extensionsRequired", json!(["EXT_new\nthing"]), "required extension EXT_new thing is not supported"),
         ("asset/version", json!("3.0"), "version 3.0"),
+        ("asset/minVersion", json!("2.1"), "needs a reader of glTF 2.1"),
         ("accessors/0/count", json!(1_u64 << 40), "but only 48 are there"),
         ("accessors/0/count", json!(-1), "out of range for an index"),
         ("accessors/0/count", json!(3), "index 3 is out of range"),

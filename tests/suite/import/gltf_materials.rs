@@ -3,8 +3,8 @@
 use image::{DynamicImage, ImageFormat};
 use serde_json::{Value, json};
 use vkgrit::{
-    glam::{Vec3, Vec4, vec2, vec4},
-    import::{Alpha, Filter, Image, Material, Sampler, Wrap},
+    glam::{Affine2, Vec3, Vec4, vec2, vec4},
+    import::{Alpha, Clearcoat, Filter, Image, Material, Sampler, Sheen, Specular, Transmission, Wrap},
 };
 
 use super::{gltf_file::*, *};
@@ -67,7 +67,12 @@ fn textures_share_an_image_and_keep_their_own_placement() {
     assert_eq!((model.images.len(), normal.uv_set, occlusion.uv_set), (1, 1, 0));
     assert_eq!((material.normal_scale, material.occlusion_strength, material.emissive), (2.0, 0.5, Vec3::ZERO));
     assert!(normal.transform.transform_point2(vec2(1.0, 1.0)).abs_diff_eq(vec2(0.25, 0.5), 1e-6));
-    let sampler = Sampler { wrap: [Wrap::Clamp, Wrap::Mirror], magnify: Filter::Nearest, minify: Filter::Linear };
+    let sampler = Sampler {
+        wrap: [Wrap::Clamp, Wrap::Mirror],
+        magnify: Filter::Nearest,
+        minify: Filter::Linear,
+        has_mipmaps: true,
+    };
     assert_eq!(normal.sampler, sampler);
     assert_notices(&model, &["two UV sets"]);
 }
@@ -112,32 +117,138 @@ fn an_unusable_image_is_a_notice() {
 }
 
 #[test]
-fn transmission_becomes_coverage() {
-    let glass = |metallic: f32, transmission: Value| {
-        let surface = json!({"metallicFactor": metallic, "baseColorFactor": [1, 1, 1, 0]});
-        with_material(
-            json!({"pbrMetallicRoughness": surface, "extensions": {"KHR_materials_transmission": transmission}}),
-        )
-        .read()
-    };
-    let clear = &glass(0.0, json!({"transmissionFactor": 1})).materials[0];
-    assert_eq!((clear.alpha, clear.base_color.w), (Alpha::Blend, 0.25));
-    assert_eq!(glass(1.0, json!({"transmissionFactor": 1})).materials[0].alpha, Alpha::Opaque);
-    assert_eq!(glass(0.0, json!({})).materials[0].alpha, Alpha::Opaque);
-    let mapped = glass(0.0, json!({"transmissionFactor": 1, "transmissionTexture": {"index": 0}}));
-    let material = &mapped.materials[0];
-    assert_eq!((first_texel(&mapped, material.base_color_texture), material.base_color.w), ([255, 255, 255, 64], 1.0));
+fn only_the_mipmap_filters_have_mipmaps() {
+    for (code, minify, has_mipmaps) in [
+        (9728, Filter::Nearest, false),
+        (9729, Filter::Linear, false),
+        (9984, Filter::Nearest, true),
+        (9985, Filter::Linear, true),
+        (9986, Filter::Nearest, true),
+        (9987, Filter::Linear, true),
+    ] {
+        let model =
+            textured().with("samplers", json!([{"minFilter": code}])).with("textures/0/sampler", json!(0)).read();
+        let sampler = model.materials[0].base_color_texture.unwrap().sampler;
+        assert_eq!(sampler, Sampler { minify, has_mipmaps, ..Sampler::default() }, "{code}");
+    }
 }
 
 #[test]
-fn specular_glossiness() {
-    let read = |surface| with_material(json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": surface}})).read();
-    let gold =
-        read(json!({"diffuseFactor": [0, 0, 0, 1], "specularFactor": [1, 0.75, 0.25], "glossinessFactor": 0.75}));
-    let gold = &gold.materials[0];
-    assert_eq!((gold.base_color, gold.metallic, gold.roughness), (vec4(1.0, 0.75, 0.25, 1.0), 1.0, 0.25));
-    let model = read(json!({"diffuseTexture": {"index": 0}, "specularGlossinessTexture": {"index": 0}}));
-    let mapped = &model.materials[0];
-    assert_eq!((first_texel(&model, mapped.base_color_texture), mapped.metallic), (TEXEL, 0.0));
-    assert_eq!(first_texel(&model, mapped.metallic_roughness_texture)[1], 255 - TEXEL[3]);
+fn extensions_keep_their_factors_and_maps() {
+    // Each map is told from the others by its offset.
+    let map =
+        |mark: u8| json!({"index": 0, "scale": 3, "extensions": {"KHR_texture_transform": {"offset": [mark, 0]}}});
+    let extensions = json!({
+        "KHR_materials_ior": {"ior": 2},
+        "KHR_materials_specular": {
+            "specularFactor": 0.5, "specularColorFactor": [2, 1, -1],
+            "specularTexture": map(1), "specularColorTexture": map(2),
+        },
+        "KHR_materials_sheen": {
+            "sheenColorFactor": [1, 0.5, 0], "sheenRoughnessFactor": 0.25,
+            "sheenColorTexture": map(3), "sheenRoughnessTexture": map(4),
+        },
+        "KHR_materials_clearcoat": {
+            "clearcoatFactor": 7, "clearcoatRoughnessFactor": 0.125,
+            "clearcoatTexture": map(5), "clearcoatRoughnessTexture": map(6), "clearcoatNormalTexture": map(7),
+        },
+        "KHR_materials_transmission": {"transmissionFactor": 0.75, "transmissionTexture": map(8)},
+        "KHR_materials_volume": {
+            "thicknessFactor": 4, "thicknessTexture": map(9),
+            "attenuationColor": [1, 0.5, 0], "attenuationDistance": 2,
+        },
+    });
+    let required = extensions.as_object().unwrap().keys().cloned().collect();
+    let model = with_material(json!({"extensions": extensions})).with("extensionsRequired", required).read();
+    assert_notices(&model, &[]);
+    let material = &model.materials[0];
+    let first = material.specular.texture.unwrap();
+    let map = |mark: f32| Some(import::Texture { transform: Affine2::from_translation(vec2(mark, 0.0)), ..first });
+    let color = Vec3::new(2.0, 1.0, 0.0);
+    assert_eq!(
+        material.specular,
+        Specular { ior: 2.0, factor: 0.5, color, texture: map(1.0), color_texture: map(2.0) }
+    );
+    assert_eq!(
+        material.sheen,
+        Sheen { color: color / 2.0, roughness: 0.25, color_texture: map(3.0), roughness_texture: map(4.0) }
+    );
+    let [texture, roughness_texture, normal_texture] = [5.0, 6.0, 7.0].map(map);
+    assert_eq!(
+        material.clearcoat,
+        Clearcoat { factor: 1.0, roughness: 0.125, normal_scale: 3.0, texture, roughness_texture, normal_texture }
+    );
+    let absorption = material.transmission.absorption;
+    assert!(absorption.is_finite() && (-2.0 * absorption).exp().abs_diff_eq(color / 2.0, 1e-6), "{absorption}");
+    assert_eq!(
+        material.transmission,
+        Transmission { factor: 0.75, thickness: 4.0, absorption, texture: map(8.0), thickness_texture: map(9.0) }
+    );
+}
+
+#[test]
+fn metal_is_never_glass() {
+    let with_metalness = |metallic: f32| {
+        let extensions = json!({"KHR_materials_transmission": {"transmissionFactor": 1}});
+        converted(json!({"pbrMetallicRoughness": {"metallicFactor": metallic}, "extensions": extensions}))
+    };
+    assert!(with_metalness(0.0).is_see_through() && !with_metalness(1.0).is_see_through());
+}
+
+#[test]
+fn an_ignored_material_extension_is_a_notice_even_if_required() {
+    let gltf = with_material(json!({"extensions": {"KHR_materials_iridescence": {}, "VENDOR_lacquer": {"coats": 3}}}))
+        .with("extensionsUsed", json!(["KHR_materials_variants", "KHR_materials_iridescence", "KHR_xmp_json_ld"]));
+    let names = ["KHR_materials_iridescence", "KHR_materials_variants", "VENDOR_lacquer"];
+    assert_notices(&gltf.read(), &names);
+    assert_notices(&gltf.with("extensionsRequired", json!(names)).read(), &names);
+}
+
+fn specular_glossiness(surface: Value) -> Gltf {
+    with_material(json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": surface}}))
+}
+
+#[test]
+fn specular_glossiness_factors() {
+    // What a base colour of (0.8, 0.4, 0.2) scatters and mirrors, at each metalness.
+    let color = Vec3::new(0.8, 0.4, 0.2);
+    for metallic in [0.0, 0.3, 1.0] {
+        let specular = Vec3::splat(0.04).lerp(color, metallic);
+        let diffuse = color * (1.0 - metallic) * 0.96 / (1.0 - specular.max_element());
+        let surface =
+            json!({"diffuseFactor": diffuse.extend(0.5), "specularFactor": specular, "glossinessFactor": 0.75});
+        let material = specular_glossiness(surface).read().materials.remove(0);
+        assert!(material.base_color.abs_diff_eq(color.extend(0.5), 1e-4), "{}", material.base_color);
+        assert!((material.metallic - metallic).abs() < 1e-4 && material.roughness == 0.25, "{material:?}");
+    }
+}
+
+#[test]
+fn specular_glossiness_is_converted_for_each_texel() {
+    // Gold, and red paint. An sRGB code of 56 is 0.04.
+    let [diffuse, specular] = [[0, 0, 0, 255, 200, 40, 20, 90], [255, 226, 155, 204, 56, 56, 56, 51]].map(|texels| {
+        let image = image::RgbaImage::from_vec(2, 1, texels.into()).unwrap();
+        json!({"uri": data_uri(&encode(image.into(), ImageFormat::Png))})
+    });
+    let gltf = specular_glossiness(json!({"diffuseTexture": {"index": 0}, "specularGlossinessTexture": {"index": 1}}))
+        .with("images", json!([diffuse, specular]))
+        .with("textures", json!([{"source": 0}, {"source": 1}]));
+    let model = gltf.read();
+    let material = &model.materials[0];
+    let texels = |map: Option<import::Texture>| model.images[map.unwrap().image as usize].decode().unwrap().into_raw();
+    assert_eq!((material.base_color, material.metallic, material.roughness), (Vec4::ONE, 1.0, 1.0));
+    assert_eq!(texels(material.base_color_texture), [255, 226, 155, 255, 200, 40, 20, 90]);
+    assert_eq!(texels(material.metallic_roughness_texture), [255, 51, 255, 255, 255, 204, 0, 255]);
+
+    // Maps that lie differently stay apart.
+    const SURFACE: &str = "materials/0/extensions/KHR_materials_pbrSpecularGlossiness";
+    let model = gltf.with(&format!("{SURFACE}/diffuseTexture/texCoord"), json!(1)).read();
+    let material = &model.materials[0];
+    assert_eq!((material.metallic, material.specular.ior), (0.0, 0.0));
+    assert_eq!(first_texel(&model, material.specular.color_texture), [255, 226, 155, 204]);
+    assert_eq!(first_texel(&model, material.metallic_roughness_texture)[1], 51);
+
+    // A lost specular map leaves no mirror.
+    let model = gltf.with("images/1", json!({})).read();
+    assert_eq!(first_texel(&model, model.materials[0].metallic_roughness_texture)[2], 0);
 }

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use serde_json::{Value, json};
 use vkgrit::{
-    glam::{DMat4, Mat4, Vec3},
+    glam::{DMat4, Mat4, Vec3, Vec4},
     import::Lens,
 };
 
@@ -42,6 +42,20 @@ fn the_default_scene_is_shown() {
     assert_triangles(&second, &moved_square(|it| it + DVec3::Z));
     assert_notices(&second, &["only scene 1"]);
     assert_eq!(gltf.with("scenes", json!([])).read().instances.len(), 2);
+}
+
+#[test]
+fn an_invisible_node_hides_the_meshes_below_it_but_no_camera() {
+    let visible = |visible: bool| json!({"KHR_node_visibility": {"visible": visible}});
+    let nodes = json!([
+        {"mesh": 0, "children": [1], "extensions": {"KHR_node_visibility": {}}},
+        {"mesh": 0, "children": [2], "translation": [0, 0, 1], "extensions": visible(false)},
+        {"mesh": 0, "camera": 0, "extensions": visible(true)},
+    ]);
+    let gltf = Gltf::square().with("nodes", nodes).with("extensionsRequired", json!(["KHR_node_visibility"]));
+    let model = gltf.with("cameras", json!([{"perspective": {"yfov": 0.5, "znear": 0.25}}])).read();
+    assert_triangles(&model, &square());
+    assert_eq!(model.cameras.len(), 1);
 }
 
 #[test]
@@ -111,6 +125,23 @@ fn morphs_take_the_nodes_weights_or_the_meshs() {
     let expected = [DVec3::Z, dvec3(3.0, 0.0, 2.0), DVec3::Z].map(|offset| moved_square(|it| it + offset));
     assert_triangles(&model, &expected.concat());
     assert_eq!(model.meshes.len(), 2);
+}
+
+#[test]
+fn tangents_are_morphed_and_then_skinned() {
+    let mut gltf = Gltf::square().with("meshes/0/weights", json!([0.5]));
+    gltf.primitive()["attributes"] = json!({
+        "POSITION": 0,
+        "NORMAL": gltf.floats(&[[0.0, 0.0, 1.0]; 4]),
+        "TANGENT": gltf.floats(&[[0.6, 0.0, 0.0, 1.0]; 4]),
+        "JOINTS_0": gltf.accessor(&[[0_u8; 4]; 4], UNSIGNED_BYTE, "VEC4"),
+        "WEIGHTS_0": gltf.floats(&[[1.0, 0.0, 0.0, 0.0]; 4]),
+    });
+    gltf.primitive()["targets"] = json!([{"TANGENT": gltf.floats(&[[0.0, 1.6, 0.0]; 4])}]);
+    gltf.json["skins"] = json!([{"joints": [1]}]);
+    gltf.json["nodes"] = json!([{"mesh": 0, "skin": 0}, {"scale": [-1, 1, 1]}]);
+    let tangent = gltf.read().meshes[0].tangents[2];
+    assert!(tangent.abs_diff_eq(Vec4::new(-0.6, 0.8, 0.0, -1.0), 1e-6), "{tangent}");
 }
 
 #[test]

@@ -1,7 +1,12 @@
 //! glTF's metallic-roughness material, which the other formats are mapped onto.
 
+mod extensions;
+pub(crate) mod srgb;
+
 use glam::{Affine2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
+
+pub use self::extensions::{Clearcoat, Sheen, Specular, Transmission};
 
 /// How a surface looks. Colours are linear, and each factor multiplies its texture.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,6 +41,14 @@ pub struct Material {
     pub occlusion_texture: Option<Texture>,
     /// sRGB.
     pub emissive_texture: Option<Texture>,
+    /// How much its non-metal parts mirror.
+    pub specular: Specular,
+    /// The glow of cloth at grazing angles.
+    pub sheen: Sheen,
+    /// A varnish over all the rest.
+    pub clearcoat: Clearcoat,
+    /// Light that passes through it.
+    pub transmission: Transmission,
 }
 
 impl Default for Material {
@@ -57,7 +70,60 @@ impl Default for Material {
             normal_texture: None,
             occlusion_texture: None,
             emissive_texture: None,
+            specular: Specular::default(),
+            sheen: Sheen::default(),
+            clearcoat: Clearcoat::default(),
+            transmission: Transmission::default(),
         }
+    }
+}
+
+/// Borrows every map of a material with `&` or `&mut`.
+macro_rules! every_map {
+    ($($material:tt)+) => {
+        [
+            $($material)+.base_color_texture,
+            $($material)+.metallic_roughness_texture,
+            $($material)+.normal_texture,
+            $($material)+.occlusion_texture,
+            $($material)+.emissive_texture,
+            $($material)+.specular.texture,
+            $($material)+.specular.color_texture,
+            $($material)+.sheen.color_texture,
+            $($material)+.sheen.roughness_texture,
+            $($material)+.clearcoat.texture,
+            $($material)+.clearcoat.roughness_texture,
+            $($material)+.clearcoat.normal_texture,
+            $($material)+.transmission.texture,
+            $($material)+.transmission.thickness_texture,
+        ]
+    };
+}
+
+impl Material {
+    /// Every map that it has.
+    pub fn textures(&self) -> impl Iterator<Item = &Texture> {
+        every_map!(&self).into_iter().flatten()
+    }
+
+    pub(crate) fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
+        every_map!(&mut self).into_iter().flatten()
+    }
+
+    /// The map that needs tangents, if any does.
+    pub fn normal_map(&self) -> Option<Texture> {
+        self.normal_texture.or(self.clearcoat.normal_texture)
+    }
+
+    /// Whether it transmits light.
+    pub fn is_glass(&self) -> bool {
+        let is_all_metal = self.metallic >= 1.0 && self.metallic_roughness_texture.is_none();
+        self.transmission.factor > 0.0 && !is_all_metal && !self.unlit
+    }
+
+    /// Whether it is blended or glass.
+    pub fn is_see_through(&self) -> bool {
+        self.alpha == Alpha::Blend || self.is_glass()
     }
 }
 
@@ -86,7 +152,7 @@ pub struct Texture {
 }
 
 /// How texels are looked up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sampler {
     /// Along U and V.
     pub wrap: [Wrap; 2],
@@ -94,6 +160,14 @@ pub struct Sampler {
     pub magnify: Filter,
     /// When it is smaller.
     pub minify: Filter,
+    /// Whether it is then read from reduced copies of the image.
+    pub has_mipmaps: bool,
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        Self { wrap: [Wrap::Repeat; 2], magnify: Filter::Linear, minify: Filter::Linear, has_mipmaps: true }
+    }
 }
 
 /// What lies beyond an image's edge.
