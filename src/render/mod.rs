@@ -14,6 +14,7 @@ mod passes;
 mod pipelines;
 mod pose;
 mod prepare;
+pub mod quality;
 mod queues;
 mod raster_times;
 mod read;

@@ -2,6 +2,7 @@
 
 use super::{
     player::Frame,
+    results::{Results, Run},
     summarize::{milliseconds, pass_ms, pass_names},
 };
 
@@ -24,27 +25,39 @@ const COLUMNS: [Column; 14] = [
     ("frame_interval_ms", |frame| milliseconds(frame.interval)),
 ];
 
-/// Runs by label. A label is an axis and a value that parsed, so it needs no quotes.
+type RunColumn = (&'static str, fn(&Run) -> Option<f64>);
+
+/// Under `--quality`. They are the same in each row of a run.
+const QUALITY_COLUMNS: [RunColumn; 2] = [
+    ("wrong_share", |run| run.wrong_share),
+    ("reference_error_pixels", |run| Some(run.quality.as_ref()?.reference_error_pixels.into())),
+];
+
+/// The frames of each run.
 #[derive(Default)]
-pub struct Rows(Vec<(String, Vec<Frame>)>);
+pub struct Rows(Vec<Vec<Frame>>);
 
 impl Rows {
-    pub fn add(&mut self, label: &str, frames: Vec<Frame>) {
-        self.0.push((label.into(), frames));
+    pub fn add(&mut self, frames: Vec<Frame>) {
+        self.0.push(frames);
     }
 
-    pub fn text(&self) -> String {
-        let passes = pass_names(self.0.iter().flat_map(|(_, frames)| frames));
-        let names = COLUMNS.iter().map(|(name, _)| name.to_string());
-        let names: Vec<_> = names.chain(passes.iter().map(|pass| format!("gpu_{pass}_ms"))).collect();
+    /// A label is an axis and a value that parsed, so it needs no quotes.
+    pub fn text(&self, results: &Results) -> String {
+        let passes = pass_names(self.0.iter().flatten());
+        let quality = if results.has_quality() { &QUALITY_COLUMNS[..] } else { &[] };
+        let mut names: Vec<_> = COLUMNS.iter().map(|(name, _)| name.to_string()).collect();
+        names.extend(passes.iter().map(|pass| format!("gpu_{pass}_ms")));
+        names.extend(quality.iter().map(|(name, _)| name.to_string()));
         let mut text = format!("run,frame,{}\n", names.join(","));
-        for (label, frames) in &self.0 {
+        for (run, frames) in results.runs().zip(&self.0) {
             for (number, frame) in frames.iter().enumerate() {
                 let values = COLUMNS.iter().map(|(_, value)| Some(value(frame)));
                 let values = values.chain(passes.iter().map(|pass| pass_ms(&frame.report, pass)));
+                let values = values.chain(quality.iter().map(|(_, value)| value(run)));
                 let cell = |value: f64| ((value * 1e6).round() / 1e6).to_string();
                 let cells: Vec<_> = values.map(|value| value.map(cell).unwrap_or_default()).collect();
-                text += &format!("{label},{number},{}\n", cells.join(","));
+                text += &format!("{},{number},{}\n", run.label, cells.join(","));
             }
         }
         text

@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
 use serde_json::json;
-use vkgrit::{Gpu, Renderer, Result, Scene, Settings, gpu::AdapterKind, scene::CameraPath};
+use vkgrit::{Error, Gpu, Renderer, Result, Scene, Settings, gpu::AdapterKind, scene::CameraPath};
 
 use super::{
     Args, Route, identity,
     movers::Movers,
     player::{Frame, Player, Take},
+    quality::Judge,
     results::{Contrast, Counted, Memory, Run, Startup, Workload},
     summarize::visibility_ms,
 };
@@ -94,6 +95,8 @@ impl Bench<'_> {
             clusters_drawn: last.drawn().clusters,
             overflows: take.overflows(),
             triangles_per_second: take.triangles_per_second(),
+            wrong_share: None,
+            quality: None,
             passes,
             gpu_ms,
             cpu_ms: take.cpu_times(workload.moving > 0),
@@ -115,6 +118,19 @@ impl Bench<'_> {
             log::warn!("run `{}`: the page pool is too small, so the picture is coarser than asked", run.label);
         }
         Ok((run, take.frames))
+    }
+
+    /// Adds to each run the share of wrong pixels in its first view. One that has no reference keeps its times.
+    pub fn judge(&self, scene: &Scene, cases: &[Case], runs: &mut [Run], samples: u32) -> Result<()> {
+        let mut judge = Judge::new(self.gpu, scene, samples);
+        for (case, run) in cases.iter().zip(runs) {
+            let (path, ..) = self.choose_path(scene, case);
+            match judge.judge(run, &case.settings, &path.frame(0).camera) {
+                Err(Error::Invalid(cause)) => log::warn!("run `{}`: its quality is not measured: {cause}", run.label),
+                outcome => outcome?,
+            }
+        }
+        Ok(())
     }
 
     /// The path, its name, and how many frames of it to time.

@@ -5,6 +5,7 @@ mod identity;
 mod measure;
 mod movers;
 mod player;
+mod quality;
 pub mod results;
 mod summarize;
 mod sweep;
@@ -15,7 +16,7 @@ use std::{path::PathBuf, time::Instant};
 use clap::ValueEnum;
 use vkgrit::{
     Error, Result, Settings,
-    render::time_rasterizers,
+    render::{quality::SAMPLES, time_rasterizers},
     scene::{CameraPath, Motion},
 };
 
@@ -60,6 +61,9 @@ pub struct Args {
     /// Start at most this many frames a second, as a display would [default: no limit]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     fps: Option<u32>,
+    /// Also measure the share of wrong pixels, at 640x360 against full detail [default: with 256 samples a pixel]
+    #[arg(long, value_name = "SAMPLES", require_equals = true, value_parser = clap::value_parser!(u32).range(1..=65536))]
+    quality: Option<Option<u32>>,
     /// Also time other values of a setting, one at a time: AXIS,... or AXIS=VALUE,...; may be repeated
     #[arg(long, value_name = "AXIS", num_args = 0..=1, default_missing_value = "variants")]
     #[arg(value_parser = Sweep::parse, long_help = Sweep::help())]
@@ -96,7 +100,8 @@ pub fn run(args: &Args) -> Result<()> {
         route: Route::named(&args.path)?,
         moving: args.moving,
     };
-    let others: Vec<_> = args.sweep.iter().flat_map(|sweep| sweep.cases(&base)).collect();
+    let others = args.sweep.iter().flat_map(|sweep| sweep.cases(&base));
+    let cases: Vec<_> = [base.clone()].into_iter().chain(others).collect();
 
     let opening = Instant::now();
     let scene = args.scene.open()?;
@@ -107,19 +112,24 @@ pub fn run(args: &Args) -> Result<()> {
     let starting = Instant::now();
     let results = with_gpu(&args.device.options(), |gpu| {
         let bench = Bench { gpu, args, open_time, device_time: starting.elapsed() };
-        let progress = indicatif::ProgressBar::new(1 + others.len() as u64);
+        let progress = indicatif::ProgressBar::new(cases.len() as u64);
+        let to_judge = args.quality.map(|samples| (scene.clone(), samples.unwrap_or(SAMPLES)));
         let mut runs = Vec::new();
         // The last run takes the scene itself, so that a lone one needs no memory for a copy.
-        for (case, scene) in [&base].into_iter().chain(&others).zip(std::iter::repeat_n(scene, 1 + others.len())) {
+        for (case, scene) in cases.iter().zip(std::iter::repeat_n(scene, cases.len())) {
             progress.set_position(runs.len() as u64);
             let (run, frames) = bench.measure(scene, case)?;
             if args.csv.is_some() {
-                rows.add(&case.label, frames);
+                rows.add(frames);
             }
             runs.push(run);
         }
         let edges = args.sweep.iter().flat_map(Sweep::triangle_sizes);
         let rasterizers = edges.map(|edge| time_rasterizers(gpu, &base.settings, edge)).collect::<Result<_>>()?;
+        // After all timing, which it must not disturb.
+        if let Some((scene, samples)) = to_judge {
+            bench.judge(&scene, &cases, &mut runs, samples)?;
+        }
         progress.finish_and_clear();
         Ok(Results {
             format: Results::FORMAT.into(),
@@ -139,7 +149,7 @@ pub fn run(args: &Args) -> Result<()> {
         output::write(file, output::json(&results).as_bytes())?;
     }
     if let Some(file) = &args.csv {
-        output::write(file, rows.text().as_bytes())?;
+        output::write(file, rows.text(&results).as_bytes())?;
     }
     let invalid = results.runs().find(|run| !run.valid);
     invalid.map_or(Ok(()), |run| {

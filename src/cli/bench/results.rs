@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use vkgrit::{
     Error, Result,
+    glam::UVec2,
     gpu::{Adapter, PipelineStatistics},
     render::{PassCounts, RasterTimes},
 };
@@ -53,6 +54,9 @@ pub struct Run {
     pub clusters_drawn: u64,
     pub overflows: u32,
     pub triangles_per_second: f64,
+    /// Of the pixels in the path's first view, under `--quality`.
+    pub wrong_share: Option<f64>,
+    pub quality: Option<QualityMethod>,
     /// The keys of `gpu_ms`, in the order in which the passes end.
     pub passes: Vec<String>,
     pub gpu_ms: BTreeMap<String, Summary>,
@@ -77,6 +81,15 @@ pub struct Workload {
     pub moving: usize,
     pub stream: bool,
     pub fps: Option<u32>,
+}
+
+/// How `wrong_share` was measured.
+#[derive(Serialize, Deserialize)]
+pub struct QualityMethod {
+    pub size: UVec2,
+    pub samples: u32,
+    /// 0 for full detail; else a tenth of the run's error.
+    pub reference_error_pixels: f32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -175,6 +188,10 @@ impl Results {
 
     pub fn runs(&self) -> impl Iterator<Item = &Run> {
         [&self.base].into_iter().chain(&self.sweep)
+    }
+
+    pub fn has_quality(&self) -> bool {
+        self.runs().any(|run| run.wrong_share.is_some())
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use vkgrit::render::{PassCounts, Verdicts};
 
-use super::results::{Contrast, Results, Run, Summary, VISIBILITY, WHOLE_FRAME};
+use super::results::{Contrast, QualityMethod, Results, Run, Summary, VISIBILITY, WHOLE_FRAME};
 
 /// Rows under a heading. The first column holds names.
 pub struct Table {
@@ -18,6 +18,12 @@ impl Table {
     pub fn new(heading: &str, rows: impl IntoIterator<Item = Vec<String>>) -> Self {
         let heading: Vec<_> = heading.split('|').map(String::from).collect();
         Self { is_numeric: heading.len() > 2, heading, rows: rows.into_iter().collect() }
+    }
+
+    /// Adds a column with a cell for each row.
+    pub fn add_column(&mut self, heading: &str, cells: impl IntoIterator<Item = String>) {
+        self.heading.push(heading.into());
+        self.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
     }
 
     pub fn text(&self) -> String {
@@ -35,7 +41,15 @@ impl Table {
 
 pub fn of(results: &Results) -> Vec<Table> {
     let base = &results.base;
-    let tables = [conditions(results), times(base), verdicts(base), totals(base), sweep(results), rasterizers(results)];
+    let tables = [
+        conditions(results),
+        times(base),
+        quality(base),
+        verdicts(base),
+        totals(base),
+        sweep(results),
+        rasterizers(results),
+    ];
     tables.into_iter().filter(|table| !table.rows.is_empty()).collect()
 }
 
@@ -74,6 +88,30 @@ fn times(run: &Run) -> Table {
     ];
     let others = others.into_iter().filter_map(|(name, summary)| Some((name, summary?)));
     Table::new("ms|median|p95|p99|worst|frames", run.pass_times().chain(others).map(|(name, times)| row(name, times)))
+}
+
+fn quality(run: &Run) -> Table {
+    let rows = run.wrong_share.zip(run.quality.as_ref()).map(|(share, method)| {
+        let QualityMethod { size, samples, reference_error_pixels } = method;
+        let reference = if *reference_error_pixels == 0.0 {
+            "full detail".into()
+        } else {
+            format!("a tenth of the error ({reference_error_pixels} px), since full detail cannot be drawn")
+        };
+        let method = format!("at {}x{} with {samples} samples, against {reference}", size.x, size.y);
+        [
+            line("visibility", [format!("{:.3} ms", run.gpu_ms[VISIBILITY].median)]),
+            line("wrong pixels", [format!("{:.2}% {method}", share * 100.0)]),
+        ]
+    });
+    Table::new("speed and quality|", rows.into_iter().flatten())
+}
+
+/// A run's share of wrong pixels, for a column.
+pub fn wrong_pixels(run: &Run) -> String {
+    let is_against_tenth = run.quality.as_ref().is_some_and(|method| method.reference_error_pixels > 0.0);
+    let remark = if is_against_tenth { " (against a tenth of the error)" } else { "" };
+    run.wrong_share.map_or("-".into(), |share| format!("{:.2}%{remark}", share * 100.0))
 }
 
 fn verdicts(run: &Run) -> Table {
@@ -136,7 +174,12 @@ fn sweep(results: &Results) -> Table {
             times.chain(ratios).chain([run.triangles_drawn.to_string()]),
         )
     };
-    Table::new("sweep, ms|visibility|p99|frame|CPU|to base|motion|cut|triangles", results.sweep.iter().map(row))
+    let heading = "sweep, ms|visibility|p99|frame|CPU|to base|motion|cut|triangles";
+    let mut table = Table::new(heading, results.sweep.iter().map(row));
+    if results.has_quality() {
+        table.add_column("wrong pixels", results.sweep.iter().map(wrong_pixels));
+    }
+    table
 }
 
 fn rasterizers(results: &Results) -> Table {

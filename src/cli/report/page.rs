@@ -47,7 +47,11 @@ fn overview(entries: &[Entry]) -> Table {
             .chain([base.triangles_drawn.to_string()])
             .collect()
     };
-    Table::new("ms|visibility|p99|frame|CPU|triangles", entries.iter().map(row))
+    let mut table = Table::new("ms|visibility|p99|frame|CPU|triangles", entries.iter().map(row));
+    if entries.iter().any(|entry| entry.results.has_quality()) {
+        table.add_column("wrong pixels", entries.iter().map(|entry| tables::wrong_pixels(&entry.results.base)));
+    }
+    table
 }
 
 fn table(table: &Table) -> String {

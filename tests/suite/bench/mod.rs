@@ -1,6 +1,7 @@
 //! Camera paths, `vkgrit bench` and `vkgrit report`.
 
 mod path;
+mod quality;
 mod report;
 mod runs;
 mod sweep;
