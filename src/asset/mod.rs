@@ -23,6 +23,5 @@ pub(crate) use decode::encode_normal;
 pub use file::FORMAT_VERSION;
 pub use mesh::*;
 pub use node::*;
-pub(crate) use save::UNFINISHED_PREFIX;
-pub use save::write_atomically;
+pub use save::*;
 pub(crate) use validate::{check_mesh, check_scene};

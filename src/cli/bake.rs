@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use vkgrit::{Error, Result, scene::cache::bake_file};
 
-use crate::scene::{BakeArgs, with_progress};
+use crate::{
+    guard::{self, Kind, has_ending},
+    scene::{BakeArgs, with_progress},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,9 +24,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    if !args.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("grit")) {
+    if !has_ending(&args.out, "grit") {
         return Err(Error::file(&args.out, "the name of a baked file must end in .grit"));
     }
+    guard::check([(args.out.as_path(), Kind::GRIT)], std::slice::from_ref(&args.scene))?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.unwrap_or(0).into()).build();
     pool.map_err(|cause| Error::Invalid(cause.to_string()))?.install(|| {
         with_progress(&args.scene, |progress| bake_file(&args.scene, &args.bake.settings(), progress))?.save(&args.out)

@@ -1,5 +1,6 @@
 //! The options that place the camera.
 
+use clap::{ArgMatches, error::ErrorKind};
 use vkgrit::{Camera, Projection, Scene, glam::DVec3, scene::Span};
 
 #[derive(clap::Args, Clone)]
@@ -20,6 +21,7 @@ pub struct CameraArgs {
 }
 
 impl CameraArgs {
+    /// Ends the program as wrongly used if the scene puts the eye at the target.
     pub fn camera(&self, scene: &Scene, aspect: f64) -> Camera {
         let asked = self
             .fov
@@ -29,14 +31,30 @@ impl CameraArgs {
             Some(&camera) => Camera { projection: asked.unwrap_or(camera.projection), ..camera },
             None => Camera::framing(scene.bounds(), asked.unwrap_or_default(), aspect),
         };
-        match (self.eye, self.target) {
-            (None, None) => default,
-            (None, Some(target)) => Camera::look_at(default.eye, target, default.projection),
-            (Some(eye), target) => {
-                Camera::look_at(eye, target.unwrap_or(scene.bounds().center()), asked.unwrap_or_default())
-            }
-        }
+        let (eye, target, projection) = match (self.eye, self.target) {
+            (None, None) => return default,
+            (None, Some(target)) => (default.eye, target, default.projection),
+            (Some(eye), target) => (eye, target.unwrap_or(scene.bounds().center()), asked.unwrap_or_default()),
+        };
+        check_apart(eye, target).unwrap_or_else(|error| crate::refuse_usage(&error));
+        Camera::look_at(eye, target, projection)
     }
+}
+
+/// Checks what can be told without the scene, for any command.
+pub fn check_options(options: &ArgMatches) -> Result<(), clap::Error> {
+    match ["eye", "target"].map(|name| options.try_get_one::<DVec3>(name)) {
+        [Ok(Some(&eye)), Ok(Some(&target))] => check_apart(eye, target),
+        _ => Ok(()),
+    }
+}
+
+fn check_apart(eye: DVec3, target: DVec3) -> Result<(), clap::Error> {
+    if (target - eye).try_normalize().is_some() {
+        return Ok(());
+    }
+    let cause = format!("the eye and its target are both at {eye}; give an --eye and a --target that differ\n");
+    Err(clap::Error::raw(ErrorKind::ValueValidation, cause))
 }
 
 pub fn vector(text: &str) -> Result<DVec3, String> {

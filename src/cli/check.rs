@@ -2,14 +2,17 @@
 
 use std::path::PathBuf;
 
-use quick_xml::{Writer, events::BytesText};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use vkgrit::{
     Error, Gpu, GpuOptions, Result,
     check::{Case, Outcome, Verdict, cases},
     gpu::Validation,
 };
 
-use crate::output;
+use crate::{
+    guard::{self, Kind},
+    output,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,6 +44,8 @@ pub fn run(args: &Args) -> Result<()> {
         return chosen.iter().try_for_each(|case| output::print(&format!("{}\n", case.name)));
     }
 
+    guard::check(guard::given([(&args.junit, Kind::JUNIT)]), &[])?;
+
     // Each case reports the layer's messages itself, and one provokes them on purpose.
     log::set_max_level(log::LevelFilter::Off);
     let options = GpuOptions { device: args.device.clone(), validation: args.validate, ..GpuOptions::default() };
@@ -62,11 +67,10 @@ pub fn run(args: &Args) -> Result<()> {
             break;
         }
     }
-    let totals = Totals::of(&results);
-    let Totals { passed, failed, skipped, seconds } = totals;
+    let Totals { passed, failed, skipped, seconds } = Totals::of(&results);
     output::print(&format!("{passed} passed, {failed} failed, {skipped} skipped in {seconds:.1} s\n"))?;
     if let Some(file) = &args.junit {
-        output::write(file, &junit(&properties, &results, totals).expect("memory takes any XML"))?;
+        output::write(file, junit(&properties, &results).as_bytes())?;
     }
     let failure = || (failed > 0).then(|| Error::Validation(format!("{failed} of {} cases failed", results.len())));
     lost.or_else(failure).map_or(Ok(()), Err)
@@ -88,7 +92,7 @@ fn lines(case: &Case, outcome: &Outcome) -> String {
     details.fold(head, |text, line| text + "                   " + line + "\n")
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Totals {
     passed: usize,
     failed: usize,
@@ -111,46 +115,34 @@ impl Totals {
     }
 }
 
-fn junit(properties: &[(&str, String)], results: &[(&Case, Outcome)], totals: Totals) -> std::io::Result<Vec<u8>> {
-    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
-    let attributes = [
-        ("name", "vkgrit check".into()),
-        ("tests", results.len().to_string()),
-        ("failures", totals.failed.to_string()),
-        ("skipped", totals.skipped.to_string()),
-        ("time", format!("{:.3}", totals.seconds)),
-    ];
-    let suite = xml.create_element("testsuite").with_attributes(attributes.iter().map(|(key, value)| (*key, &**value)));
-    suite.write_inner_content(|xml| {
-        xml.create_element("properties").write_inner_content(|xml| {
-            properties.iter().try_for_each(|(name, value)| {
-                xml.create_element("property").with_attributes([("name", *name), ("value", value)]).write_empty()?;
-                Ok(())
-            })
-        })?;
-        results.iter().try_for_each(|(case, outcome)| test_case(xml, case, outcome))
-    })?;
-    Ok(xml.into_inner())
+fn junit(properties: &[(&str, String)], results: &[(&Case, Outcome)]) -> String {
+    const NAME: &str = "vkgrit check";
+    let mut suite = TestSuite::new(NAME);
+    suite.set_time(results.iter().map(|(_, outcome)| outcome.time).sum());
+    suite.add_properties(properties.iter().map(|(name, value)| (*name, value.as_str())));
+    suite.add_test_cases(results.iter().map(|(case, outcome)| test_case(case, outcome)));
+    Report::new(NAME).add_test_suite(suite).to_string().expect("memory takes any XML")
 }
 
-fn test_case(xml: &mut Writer<Vec<u8>>, case: &Case, outcome: &Outcome) -> std::io::Result<()> {
+fn test_case(case: &Case, outcome: &Outcome) -> TestCase {
+    let mut status = match outcome.verdict {
+        Verdict::Passed => TestCaseStatus::success(),
+        Verdict::Failed(_) => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Verdict::Skipped(_) => TestCaseStatus::skipped(),
+    };
+    if let Verdict::Failed(why) | Verdict::Skipped(why) = &outcome.verdict {
+        status.set_message(why);
+    }
     let (group, name) = case.name.split_once('/').expect("every case is in a group");
-    let time = format!("{:.3}", outcome.time.as_secs_f64());
-    let element =
-        xml.create_element("testcase").with_attributes([("classname", group), ("name", name), ("time", &time)]);
-    element.write_inner_content(|xml| {
-        if let Verdict::Failed(why) | Verdict::Skipped(why) = &outcome.verdict {
-            let tag = if matches!(outcome.verdict, Verdict::Failed(_)) { "failure" } else { "skipped" };
-            xml.create_element(tag).with_attribute(("message", why.as_str())).write_empty()?;
-        }
-        for (tag, lines) in [("system-out", &outcome.notes), ("system-err", &outcome.messages)] {
-            if !lines.is_empty() {
-                xml.create_element(tag).write_text_content(BytesText::new(&lines.join("\n")))?;
-            }
-        }
-        Ok(())
-    })?;
-    Ok(())
+    let mut test = TestCase::new(name, status);
+    test.set_classname(group).set_time(outcome.time);
+    if !outcome.notes.is_empty() {
+        test.set_system_out(outcome.notes.join("\n"));
+    }
+    if !outcome.messages.is_empty() {
+        test.set_system_err(outcome.messages.join("\n"));
+    }
+    test
 }
 
 #[cfg(test)]
@@ -163,7 +155,7 @@ mod tests {
         let outcome =
             Outcome { verdict, notes: vec![], messages: vec!["</testcase>".into()], time: Default::default() };
         let results = [(cases().next().unwrap(), outcome)];
-        let xml = String::from_utf8(junit(&[], &results, Totals::of(&results)).unwrap()).unwrap();
+        let xml = junit(&[], &results);
         for part in ["failures=\"1\"", "<failure message=\"1 &lt; &quot;2&quot; &amp; more\"/>", "&lt;/testcase&gt;"] {
             assert!(xml.contains(part), "{xml}");
         }

@@ -51,7 +51,7 @@ pub struct DrawArgs {
     /// Threads in a mesh workgroup [default: what the device prefers]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=128))]
     mesh_group: Option<u32>,
-    /// The size of the page pool [default: an eighth of the device's memory, at most 2048]
+    /// The most that the page pool may grow to [default: an eighth of the device's memory, at most 2048]
     #[arg(long, value_name = "MIB", value_parser = amount)]
     pool: Option<f32>,
 }

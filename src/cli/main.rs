@@ -7,16 +7,19 @@ mod check;
 mod device;
 mod devices;
 mod draw;
+mod guard;
 mod info;
+mod interrupt;
 mod output;
 mod render;
 mod report;
 mod scene;
+mod terminal;
 mod view;
 
-use std::process::ExitCode;
+use std::{io::Write, process::ExitCode};
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use vkgrit::Error;
 
 /// Nanite-style virtualized geometry on Vulkan.
@@ -42,14 +45,14 @@ enum Command {
 }
 
 const EXIT_STATUS: &str = "Exit status: 0 success, 1 bad input or I/O, 2 usage, 3 no suitable device, \
-                           4 validation error or failed check, 5 device lost.";
+                           4 validation error or failed check, 5 device lost, 130 interrupted.";
 
 fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("VKGRIT_LOG", "vkgrit=warn"))
-        .format_timestamp(None)
-        .format_target(false)
+        .format(|out, record| writeln!(out, "[{:<5}] {}", record.level(), terminal::lines(record.args())))
         .init();
-    let outcome = match Command::parse() {
+    interrupt::clean_up_on_signals();
+    let outcome = match parse().unwrap_or_else(|error| refuse_usage(&error)) {
         Command::Render(args) => render::run(&args),
         Command::View(args) => view::run(&args),
         Command::Bench(args) => bench::run(&args),
@@ -61,11 +64,29 @@ fn main() -> ExitCode {
     };
     outcome.map_or_else(
         |error| {
-            eprintln!("vkgrit: {error}");
+            eprintln!("vkgrit: {}", terminal::line(&error));
             ExitCode::from(exit_status(&error))
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+fn parse() -> Result<Command, clap::Error> {
+    let matches = Command::command().try_get_matches()?;
+    if let Some((_, options)) = matches.subcommand() {
+        camera::check_options(options)?;
+    }
+    Command::from_arg_matches(&matches)
+}
+
+/// Ends the program with status 2, or with 0 if the "error" is the help that was asked for.
+fn refuse_usage(error: &clap::Error) -> ! {
+    // The message may quote an argument. Without any such danger, it keeps its colours.
+    if error.use_stderr() && std::env::args_os().any(|word| word.to_string_lossy().contains(char::is_control)) {
+        eprint!("{}", terminal::lines(error));
+        std::process::exit(error.exit_code());
+    }
+    error.exit()
 }
 
 fn exit_status(error: &Error) -> u8 {
@@ -79,8 +100,6 @@ fn exit_status(error: &Error) -> u8 {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     #[test]

@@ -8,13 +8,21 @@ use std::{
 use serde::Serialize;
 use vkgrit::{Error, Pixels, Result, image};
 
+use crate::terminal;
+
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     vkgrit::asset::write_atomically(path, |file| file.write_all(bytes).map_err(|cause| Error::file(path, cause)))
 }
 
+/// One that fails does not cost the others.
+pub fn write_all<'a>(files: impl IntoIterator<Item = (&'a Path, Vec<u8>)>) -> Result<()> {
+    let outcomes: Vec<_> = files.into_iter().map(|(file, bytes)| write(file, &bytes)).collect();
+    outcomes.into_iter().collect()
+}
+
 /// A reader that has stopped listening, such as `head`, is no error.
 pub fn print(text: &str) -> Result<()> {
-    match std::io::stdout().write_all(text.as_bytes()) {
+    match std::io::stdout().write_all(terminal::lines(text).as_bytes()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::file("standard output", cause)),
         _ => Ok(()),
     }

@@ -14,6 +14,7 @@ use crate::{
     camera::CameraArgs,
     device::{DeviceArgs, with_gpu},
     draw::DrawArgs,
+    guard::{self, Kind, has_ending},
     output,
     scene::SceneArgs,
 };
@@ -63,7 +64,17 @@ pub struct Args {
     device: DeviceArgs,
 }
 
+impl Args {
+    fn outputs(&self) -> impl Iterator<Item = (&Path, Kind)> {
+        let layers = [&self.depth, &self.normals, &self.base_color, &self.motion, &self.instance_ids];
+        let images = [&self.out].into_iter().chain(layers.into_iter().flatten());
+        let images = images.map(|file| (file.as_path(), if has_ending(file, "png") { Kind::PNG } else { Kind::PFM }));
+        images.chain(guard::given([(&self.stats, Kind::STATS)]))
+    }
+}
+
 pub fn run(args: &Args) -> Result<()> {
+    guard::check(args.outputs(), &args.scene.files)?;
     let scene = args.scene.open()?;
     let gbuffer = [&args.normals, &args.base_color, &args.motion, &args.instance_ids].iter().any(|file| file.is_some());
     let settings = Settings { gbuffer, ..args.draw.settings() };
@@ -98,7 +109,7 @@ pub fn run(args: &Args) -> Result<()> {
             renderer.render(&camera)?;
             files.push((file, output::pfm(&renderer.read_motion()?.map(|motion| motion.extend(0.0).to_array()))));
         }
-        files.into_iter().try_for_each(|(file, bytes)| output::write(file, &bytes))
+        output::write_all(files)
     })
 }
 
@@ -166,10 +177,6 @@ fn stats(renderer: &Renderer, report: &FrameReport, earlier_overflows: u32, samp
         "settings": renderer.settings(),
         "variant": renderer.variant(),
     }))
-}
-
-fn has_ending(file: &Path, ending: &str) -> bool {
-    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(ending))
 }
 
 /// Takes only a name that says truly what the file will hold.

@@ -10,7 +10,10 @@ use vkgrit::{
     scene::{Builtin, cache::open_asset},
 };
 
-use crate::camera::vector;
+use crate::{camera::vector, terminal};
+
+/// Far more than any light needs, and little enough that tone mapping cannot overflow.
+const MAX_EXPOSURE: f32 = 1e9;
 
 #[derive(clap::Args, Clone)]
 pub struct BakeArgs {
@@ -50,10 +53,10 @@ pub struct SceneArgs {
     #[arg(long, value_name = "NAME")]
     occluder: Vec<String>,
     /// The direction towards the sun
-    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = vector)]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = direction)]
     sun: Option<DVec3>,
     /// Scales the light before tone mapping
-    #[arg(long, value_name = "FACTOR")]
+    #[arg(long, value_name = "FACTOR", value_parser = exposure)]
     exposure: Option<f32>,
     #[command(flatten)]
     bake: BakeArgs,
@@ -127,13 +130,23 @@ impl SceneArgs {
     }
 }
 
+fn direction(text: &str) -> Result<DVec3, String> {
+    vector(text)?.try_normalize().ok_or("expected a direction, so not 0,0,0".into())
+}
+
+fn exposure(text: &str) -> Result<f32, String> {
+    let factor = text.parse().ok().filter(|factor| (0.0..=MAX_EXPOSURE).contains(factor));
+    factor.ok_or(format!("expected a number from 0 to {MAX_EXPOSURE}"))
+}
+
 /// Shows a bar from the first word of progress on, and afterwards the asset's notices.
 pub fn with_progress(file: &Path, open: impl FnOnce(&(dyn Fn(f64) + Sync)) -> Result<Asset>) -> Result<Asset> {
     const STEPS: u64 = 1000;
     let style =
         ProgressStyle::with_template("baking {msg} {wide_bar} {percent:>3}% {elapsed}").expect("the template is valid");
-    let bar = ProgressBar::new(STEPS).with_style(style).with_message(file.display().to_string());
+    let name = terminal::line(file.display());
+    let bar = ProgressBar::new(STEPS).with_style(style).with_message(name.clone());
     let asset = open(&|done| bar.set_position((done * STEPS as f64) as u64));
     bar.finish_and_clear();
-    asset.inspect(|asset| asset.notices.iter().for_each(|notice| log::warn!("{}: {notice}", file.display())))
+    asset.inspect(|asset| asset.notices.iter().for_each(|notice| log::warn!("{name}: {}", terminal::line(notice))))
 }

@@ -29,6 +29,7 @@ use crate::{
     camera::CameraArgs,
     device::{DeviceArgs, with_gpu},
     draw::DrawArgs,
+    guard::{self, Kind},
     output,
     scene::SceneArgs,
 };
@@ -100,6 +101,11 @@ pub fn run(args: &Args) -> Result<()> {
         route: Route::named(&args.path)?,
         moving: args.moving,
     };
+    let mut inputs = args.scene.files.clone();
+    if let Route::Recorded(_) = base.route {
+        inputs.push(args.path.clone().into());
+    }
+    guard::check(guard::given([(&args.json, Kind::RESULTS), (&args.csv, Kind::CSV)]), &inputs)?;
     let others = args.sweep.iter().flat_map(|sweep| sweep.cases(&base));
     let cases: Vec<_> = [base.clone()].into_iter().chain(others).collect();
 
@@ -144,13 +150,10 @@ pub fn run(args: &Args) -> Result<()> {
         })
     })?;
 
-    output::print(&tables::of(&results).iter().map(tables::Table::text).collect::<Vec<_>>().join("\n"))?;
-    if let Some(file) = &args.json {
-        output::write(file, output::json(&results).as_bytes())?;
-    }
-    if let Some(file) = &args.csv {
-        output::write(file, rows.text(&results).as_bytes())?;
-    }
+    let printed = output::print(&tables::of(&results).iter().map(tables::Table::text).collect::<Vec<_>>().join("\n"));
+    let json = args.json.as_deref().map(|file| (file, output::json(&results).into_bytes()));
+    let csv = args.csv.as_deref().map(|file| (file, rows.text(&results).into_bytes()));
+    output::write_all(json.into_iter().chain(csv)).and(printed)?;
     let invalid = results.runs().find(|run| !run.valid);
     invalid.map_or(Ok(()), |run| {
         Err(Error::Validation(format!("run `{}` is invalid: {}", run.label, run.faults.join("; "))))

@@ -4,6 +4,7 @@ use serde_json::Value;
 use vkgrit::render::{PassCounts, Verdicts};
 
 use super::results::{Contrast, QualityMethod, Results, Run, Summary, VISIBILITY, WHOLE_FRAME};
+use crate::terminal;
 
 /// Rows under a heading. The first column holds names.
 pub struct Table {
@@ -35,7 +36,7 @@ impl Table {
             false => cell.clone() + &" ".repeat(width - cell.chars().count()),
         };
         let join = |line: &Vec<String>| line.iter().zip(&widths).enumerate().map(pad).collect::<Vec<_>>().join("  ");
-        lines().map(|line| join(line).trim_end().to_owned() + "\n").collect()
+        lines().map(|line| terminal::line(join(line).trim_end()) + "\n").collect()
     }
 }
 

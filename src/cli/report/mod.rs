@@ -7,20 +7,25 @@ mod page;
 mod regression;
 mod svg;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use vkgrit::{Error, Result};
 
-use crate::{bench::results::Results, draw::amount, output};
+use crate::{
+    bench::results::Results,
+    draw::amount,
+    guard::{self, Kind},
+    output, terminal,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Files from `vkgrit bench --json`; the others are compared with the first
     #[arg(value_name = "RESULTS", required = true)]
     files: Vec<PathBuf>,
-    /// The page, which needs no other file
-    #[arg(long, value_name = "FILE", default_value = "report.html")]
-    out: PathBuf,
+    /// The page, which needs no other file [default: report.html]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
     /// Also write each chart into this folder, as an SVG file
     #[arg(long, value_name = "FOLDER")]
     svg: Option<PathBuf>,
@@ -42,22 +47,23 @@ pub fn run(args: &Args) -> Result<()> {
         Ok(Entry { name: name.to_string_lossy().into(), results: Results::load(file)? })
     });
     let entries = entries.collect::<Result<Vec<_>>>()?;
-    if let Ok(out) = args.out.canonicalize()
-        && args.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == out))
-    {
-        return Err(Error::file(&args.out, "the page would take the place of these results"));
-    }
-
     let (charts, comparison) = (charts::of(&entries), regression::Comparison::new(&entries));
     let changes = comparison.tables();
-    output::write(&args.out, page::html(&entries, &charts, &changes).as_bytes())?;
+
+    // Under a name that the user did not choose, only an earlier report is replaced.
+    let page = args.out.as_deref().unwrap_or(Path::new("report.html"));
+    let page_kind = if args.out.is_some() { Kind::PAGE } else { Kind { endings: &[], ..Kind::PAGE } };
+    let mut drawings = Vec::new();
     if let Some(folder) = &args.svg {
         std::fs::create_dir_all(folder).map_err(|cause| Error::file(folder, cause))?;
-        for chart in &charts {
-            output::write(&folder.join(format!("{}.svg", chart.name)), chart.svg.as_bytes())?;
-        }
+        drawings.extend(charts.iter().map(|chart| (folder.join(format!("{}.svg", chart.name)), &chart.svg)));
     }
+    let outputs = drawings.iter().map(|(file, _)| (file.as_path(), Kind::SVG));
+    guard::check(outputs.chain([(page, page_kind)]), &args.files)?;
+
+    let files = drawings.iter().map(|(file, svg)| (file.as_path(), svg.as_bytes().to_vec()));
+    output::write_all(files.chain([(page, page::html(&entries, &charts, &changes).into_bytes())]))?;
     let text: String = changes.iter().map(|table| table.text() + "\n").collect();
-    output::print(&format!("{text}wrote {}\n", args.out.display()))?;
+    output::print(&format!("{text}wrote {}\n", terminal::line(page.display())))?;
     args.fail_on_regression.map_or(Ok(()), |percent| comparison.expect_within(percent.into()))
 }

@@ -35,7 +35,7 @@ fn check_lists_filters_and_writes_junit() {
     assert!(text.contains("1 passed, 0 failed, 1 skipped"), "{text}");
     let xml = String::from_utf8(folder.read("a.xml")).unwrap();
     for part in
-        ["tests=\"2\" failures=\"0\" skipped=\"1\"", "classname=\"guesses\" name=\"five_objects_under_history\""]
+        ["tests=\"2\" skipped=\"1\" failures=\"0\"", "name=\"five_objects_under_history\" classname=\"guesses\""]
     {
         assert!(xml.contains(part), "{xml}");
     }

@@ -2,9 +2,14 @@
 
 mod devices;
 mod files;
+#[cfg(unix)]
+mod interrupt;
+mod outputs;
 #[cfg(feature = "test-data")]
 mod public;
 mod render;
+#[cfg(unix)]
+mod terminal;
 
 use std::{
     fmt::Write,

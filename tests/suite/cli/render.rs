@@ -84,3 +84,31 @@ fn bad_options_are_refused() {
     folder.refuses("render square.obj --out a.png --occluder wall", 1, "wall");
     folder.refuses(&format!("render square.obj {QUICK} --size 8x8 --out nowhere/a.png"), 1, "a.png");
 }
+
+#[test]
+fn numbers_that_mean_nothing_are_wrong_usage_in_every_command() {
+    let folder = Folder::new();
+    let amounts = ["exposure", "error", "threshold", "pool", "fov", "ortho"];
+    let mut bad: Vec<_> =
+        amounts.iter().flat_map(|name| ["nan", "inf", "-1"].map(|it| format!("--{name}={it}"))).collect();
+    bad.extend(["sun", "eye", "target"].iter().flat_map(|name| ["nan", "-inf"].map(|it| format!("--{name}=1,{it},1"))));
+    bad.extend(["--exposure=1e38", "--sun=0,0,0", "--sun=-0,1e-300,0", "--eye=1,2,3 --target=1,2,3"].map(String::from));
+    for command in ["render --out a.png", "bench", "view"] {
+        for option in &bad {
+            folder.refuses(&format!("{command} missing.obj {option}"), 2, option.split('=').next().unwrap());
+        }
+    }
+    // With no target, it is the scene's centre.
+    folder.refuses("render square.obj --out a.png --eye 1,0.5,0", 2, "--target");
+}
+
+#[test]
+fn the_length_of_the_suns_direction_does_not_matter() {
+    let folder = Folder::new();
+    let draw = |sun: &str| {
+        folder.run(&format!("render square.obj {QUICK} --size 8x8 --out a.png --sun {sun}"));
+        folder.read("a.png")
+    };
+    let wanted = draw("0,0,1");
+    assert!(draw("0,0,1e-60") == wanted && draw("0,0,1e29") == wanted && draw("0,1,0") != wanted);
+}

@@ -1,12 +1,16 @@
 //! Writes a `.grit` file.
 
+mod atomic;
+
 use std::{
     collections::HashMap,
-    fs::{self, File},
-    io::{self, BufWriter, Seek, Write},
+    fs::File,
+    io::{BufWriter, Seek, Write},
     path::Path,
 };
 
+pub(crate) use self::atomic::UNFINISHED_PREFIX;
+pub use self::atomic::{abandon_writes, check_writable, write_atomically};
 use super::{
     Asset, BakedMesh, Page, StoredImage,
     blob::Extent,
@@ -15,9 +19,6 @@ use super::{
     validate,
 };
 use crate::{Error, Result, import::Instance};
-
-/// Starts the name of a file that is still being written.
-pub(crate) const UNFINISHED_PREFIX: &str = ".vkgrit-unfinished-";
 
 impl Asset {
     /// Writes a `.grit` file. Until that is whole and on the disk, `path` keeps what it had.
@@ -28,21 +29,6 @@ impl Asset {
             Writer { out: BufWriter::with_capacity(1 << 20, file), offset: 0, path }.asset(self)
         })
     }
-}
-
-/// Lets `write` fill a new file, which takes the place of `path` once it is whole and on the disk.
-pub fn write_atomically(path: &Path, write: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
-    let blame = |cause: io::Error| Error::file(path, cause);
-    // Renaming over a link or a device would replace that itself.
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).map_err(blame)?;
-    let folder = target.parent().filter(|_| target.is_file() || !target.exists());
-    let folder = folder.ok_or_else(|| Error::file(path, "is not a regular file"))?;
-    // Created like any other file, where a temporary one would be for its owner alone.
-    let unfinished = tempfile::Builder::new().prefix(UNFINISHED_PREFIX).make_in(folder, |new| File::create_new(new));
-    let mut unfinished = unfinished.map_err(blame)?;
-    write(unfinished.as_file_mut())?;
-    unfinished.as_file().sync_all().map_err(blame)?;
-    unfinished.persist(&target).map(drop).map_err(|failure| blame(failure.error))
 }
 
 struct Writer<'a> {

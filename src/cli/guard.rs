@@ -1,0 +1,89 @@
+//! Checks a command's outputs before its work: each can be written, and none takes the place of another kind of file.
+
+use std::{
+    fs::{self, File},
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use vkgrit::{Error, Result, asset::check_writable, import};
+
+/// What an output holds.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    /// A file whose name ends in one of these may be replaced.
+    pub endings: &'static [&'static str],
+    /// So may one that has this near its start, as each such output does.
+    pub mark: &'static [u8],
+}
+
+impl Kind {
+    pub const PNG: Self = Self { endings: &["png"], mark: b"\x89PNG" };
+    pub const PFM: Self = Self { endings: &["pfm"], mark: b"\n-1.0\n" };
+    pub const GRIT: Self = Self { endings: &["grit"], mark: b"\x89GRIT" };
+    pub const STATS: Self = Self { endings: &["json"], mark: b"\"clusters_drawn\"" };
+    pub const RESULTS: Self = Self { endings: &["json"], mark: b"\"vkgrit-bench\"" };
+    pub const CSV: Self = Self { endings: &["csv"], mark: b"run,frame," };
+    pub const JUNIT: Self = Self { endings: &["xml"], mark: b"name=\"vkgrit check\"" };
+    pub const PAGE: Self = Self { endings: &["html", "htm"], mark: b"<title>vkgrit" };
+    pub const SVG: Self = Self { endings: &["svg"], mark: b"<svg" };
+
+    /// An empty file holds nothing to lose, and is what `mktemp` gives.
+    fn may_replace(&self, file: &Path) -> std::io::Result<bool> {
+        const NEAR: u64 = 256;
+        if self.endings.iter().any(|ending| has_ending(file, ending)) {
+            return Ok(true);
+        }
+        let mut start = Vec::new();
+        File::open(file)?.take(NEAR).read_to_end(&mut start)?;
+        Ok(start.is_empty() || memchr::memmem::find(&start, self.mark).is_some())
+    }
+}
+
+pub fn check<'a>(outputs: impl IntoIterator<Item = (&'a Path, Kind)>, inputs: &[PathBuf]) -> Result<()> {
+    let mut checked: Vec<(&Path, PathBuf)> = Vec::new();
+    for (name, kind) in outputs {
+        let refuse = |cause: &str| Err(Error::file(name, cause));
+        let target = check_writable(name)?;
+        if checked.iter().any(|(_, other)| *other == target) {
+            return refuse("two outputs would be written to this file");
+        }
+        if inputs.iter().any(|input| is_at(input, &target)) {
+            return refuse("an output would replace this input");
+        }
+        if target.exists() {
+            if import::has_known_extension(&target) {
+                return refuse("an output would replace this model");
+            }
+            if !kind.may_replace(&target).map_err(|cause| Error::file(name, cause))? {
+                return refuse("an output would replace this file of another kind; remove it, or choose another name");
+            }
+        }
+        checked.push((name, target));
+    }
+    // Only a file that exists can be lost, and listing what a large model names takes a while.
+    checked.retain(|(_, target)| target.exists());
+    for model in inputs.iter().filter(|input| !checked.is_empty() && import::has_known_extension(input)) {
+        let named = import::inputs(model)?;
+        if let Some((name, _)) = checked.iter().find(|(_, target)| named.iter().any(|file| is_at(file, target))) {
+            return Err(Error::file(
+                name,
+                format!("an output would replace this file, which {} names", model.display()),
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// The outputs that were asked for, of those that are optional.
+pub fn given<const N: usize>(outputs: [(&Option<PathBuf>, Kind); N]) -> impl Iterator<Item = (&Path, Kind)> {
+    outputs.into_iter().filter_map(|(file, kind)| Some((file.as_deref()?, kind)))
+}
+
+pub fn has_ending(file: &Path, ending: &str) -> bool {
+    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(ending))
+}
+
+fn is_at(file: &Path, target: &Path) -> bool {
+    fs::canonicalize(file).is_ok_and(|file| file == target)
+}

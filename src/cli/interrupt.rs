@@ -1,0 +1,44 @@
+//! Removes half-written files when the program is told to stop.
+
+use vkgrit::asset::abandon_writes;
+
+/// What a shell reports for a program that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+
+pub fn clean_up_on_signals() {
+    let install = || ctrlc::set_handler(|| abandon_writes(end));
+    if let Err(cause) = sparing_ignored_signals(install) {
+        log::debug!("an interrupted write will leave its unfinished file: {cause}");
+    }
+}
+
+fn end() {
+    // A shell stops its loop only for a program that the signal itself ended.
+    #[cfg(unix)]
+    // SAFETY: neither call takes a pointer or installs code.
+    unsafe {
+        libc::signal(libc::SIGINT, libc::SIG_DFL);
+        libc::raise(libc::SIGINT);
+    }
+    std::process::exit(INTERRUPTED);
+}
+
+/// `nohup` and a script's `&` start a program with a signal ignored, and so it must stay.
+#[cfg(unix)]
+fn sparing_ignored_signals<E>(install: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
+    // SAFETY: it is given only "ignore", or what the signal had before.
+    let set = |signal, action| unsafe { libc::signal(signal, action) };
+    let before = [libc::SIGINT, libc::SIGHUP].map(|signal| (signal, set(signal, libc::SIG_IGN)));
+    let outcome = install();
+    for (signal, action) in before {
+        if action == libc::SIG_IGN || outcome.is_err() {
+            set(signal, action);
+        }
+    }
+    outcome
+}
+
+#[cfg(not(unix))]
+fn sparing_ignored_signals<E>(install: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
+    install()
+}
