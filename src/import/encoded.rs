@@ -15,6 +15,12 @@ impl Image {
     /// The longest side that is read.
     pub const MAX_SIDE: u32 = 16_384;
 
+    /// Width and height, from its header.
+    pub(super) fn size(&self) -> image::ImageResult<glam::UVec2> {
+        let reader = image::ImageReader::new(std::io::Cursor::new(&self.encoded)).with_guessed_format()?;
+        Ok(reader.into_dimensions()?.into())
+    }
+
     /// Decodes to 8-bit RGBA.
     pub fn decode(&self) -> crate::Result<image::RgbaImage> {
         let mut limits = image::Limits::no_limits();

@@ -1,19 +1,24 @@
-//! Adds a model's images, judging each by its header.
+//! Adds a model's images.
 
 use std::{
     collections::HashMap,
-    io::{BufRead, BufReader, Cursor, Read, Seek},
+    io::{BufRead, BufReader, Cursor, Seek},
     path::{Path, PathBuf},
 };
 
 use glam::Affine2;
 use image::{
-    ImageError, ImageFormat, ImageReader, RgbaImage,
+    RgbaImage,
     codecs::png::{CompressionType, FilterType, PngEncoder},
     imageops,
 };
 
-use super::{Image, Model, Parsed, Sampler, Texture, files, refuse};
+use super::{
+    Image, Model, Parsed, Sampler, Texture, files,
+    image_file::{self, Fault},
+    name::Name,
+    refuse,
+};
 
 /// Remembers what has been added, so that materials share images. An unusable image is `None`, and a notice.
 #[derive(Default)]
@@ -25,7 +30,16 @@ pub struct Images {
 impl Images {
     /// Adds the file that `owner` calls `name`.
     pub fn add_file(&mut self, model: &mut Model, owner: &Path, name: &str) -> Parsed<Option<u32>> {
-        let path = match files::locate(owner, name) {
+        self.add_located(model, name, files::locate(owner, name))
+    }
+
+    /// The same, for a name in a text format.
+    pub fn add_named(&mut self, model: &mut Model, owner: &Path, name: &Name) -> Parsed<Option<u32>> {
+        self.add_located(model, &name.to_string(), name.locate(owner))
+    }
+
+    fn add_located(&mut self, model: &mut Model, name: &str, path: Parsed<PathBuf>) -> Parsed<Option<u32>> {
+        let path = match path {
             Ok(path) => path,
             Err(cause) => return Ok(leave_out(model, name, &cause)),
         };
@@ -63,22 +77,13 @@ impl Images {
 }
 
 /// Adds the image that `source` holds in `len` bytes.
-pub fn add(model: &mut Model, name: &str, mut source: impl BufRead + Seek, len: u64) -> Parsed<Option<u32>> {
+pub fn add(model: &mut Model, name: &str, source: impl BufRead + Seek, len: u64) -> Parsed<Option<u32>> {
     const LIMIT: u32 = Image::MAX_SIDE;
-    let reader = ImageReader::new(&mut source).with_guessed_format()?;
-    if !matches!(reader.format(), Some(ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) {
-        return Ok(leave_out(model, name, &"it is not PNG, JPEG or WebP"));
+    match image_file::read(source, len) {
+        Ok(encoded) => Ok(Some(push(model, name.into(), encoded))),
+        Err(Fault::Unusable(cause)) => Ok(leave_out(model, name, &cause)),
+        Err(Fault::TooLarge(size)) => refuse!("image `{name}` is {size}; the limit is {LIMIT} a side"),
     }
-    match reader.into_dimensions() {
-        Ok((width, height)) if width.max(height) <= LIMIT => {}
-        Ok((width, height)) => refuse!("image `{name}` is {width}x{height}; the limit is {LIMIT} a side"),
-        Err(ImageError::Limits(_)) => refuse!("image `{name}` is too large; the limit is {LIMIT} a side"),
-        Err(cause) => return Ok(leave_out(model, name, &cause)),
-    }
-    let mut encoded = Vec::new();
-    source.rewind()?;
-    source.take(len).read_to_end(&mut encoded)?;
-    Ok(Some(push(model, name.into(), encoded)))
 }
 
 pub fn leave_out(model: &mut Model, name: &str, cause: &impl std::fmt::Display) -> Option<u32> {
@@ -91,7 +96,7 @@ pub fn texture(image: u32) -> Texture {
     Texture { image, uv_set: 0, transform: Affine2::IDENTITY, sampler: Sampler::default() }
 }
 
-fn push(model: &mut Model, name: String, encoded: Vec<u8>) -> u32 {
+pub fn push(model: &mut Model, name: String, encoded: Vec<u8>) -> u32 {
     model.images.push(Image { name, encoded: encoded.into() });
     model.images.len() as u32 - 1
 }
@@ -101,13 +106,21 @@ fn mix_images(sources: [Option<&Image>; 2], mix: impl Fn([u8; 4], [u8; 4]) -> [u
     let [first, second] = sources.map(|source| source.map_or_else(white, Image::decode));
     let (first, second) = (first?, second?);
     let (width, height) = (first.width().max(second.width()), first.height().max(second.height()));
-    let [mut first, second] = [first, second].map(|image| match image.dimensions() == (width, height) {
-        true => image,
-        false => imageops::resize(&image, width, height, imageops::FilterType::Triangle),
-    });
+    let [mut first, second] = [first, second].map(|image| resized(image, width, height));
     first.pixels_mut().zip(second.pixels()).for_each(|(first, second)| first.0 = mix(first.0, second.0));
+    Ok(png(&first)?)
+}
 
+pub fn resized(image: RgbaImage, width: u32, height: u32) -> RgbaImage {
+    if image.dimensions() == (width, height) {
+        image
+    } else {
+        imageops::resize(&image, width, height, imageops::FilterType::Triangle)
+    }
+}
+
+pub fn png(image: &RgbaImage) -> image::ImageResult<Vec<u8>> {
     let mut encoded = Cursor::new(Vec::new());
-    first.write_with_encoder(PngEncoder::new_with_quality(&mut encoded, CompressionType::Fast, FilterType::Up))?;
+    image.write_with_encoder(PngEncoder::new_with_quality(&mut encoded, CompressionType::Fast, FilterType::Up))?;
     Ok(encoded.into_inner())
 }

@@ -4,13 +4,16 @@ mod corners;
 mod encoded;
 mod files;
 mod gltf;
+mod image_file;
 mod images;
 mod material;
 mod model;
+mod name;
 mod obj;
 mod ply;
 mod polygons;
 mod scalar;
+mod sides;
 mod stl;
 mod text;
 mod tidy;
@@ -25,6 +28,7 @@ pub use encoded::Image;
 pub use material::*;
 pub use model::*;
 
+use self::polygons::Faces;
 use crate::{Error, Result};
 
 /// Inside a reader, a failure is only its cause; [`read`] adds the path.
@@ -52,7 +56,7 @@ pub fn read(path: &Path) -> Result<Model> {
     Ok(model)
 }
 
-/// Every file that [`read`] depends on, starting with `path`. Geometry is not decoded.
+/// `path`, and every file that it names, at first or second hand. Geometry is not decoded.
 ///
 /// Missing files are listed too. What `read` would never open, such as a URL or a device, is not.
 pub fn inputs(path: &Path) -> Result<Vec<PathBuf>> {
@@ -94,12 +98,25 @@ fn one_line(message: &str) -> String {
 }
 
 impl Model {
-    /// Completes a model of a format that holds one mesh, and promises no winding.
-    fn with_only_mesh(mut self, path: &Path, mut mesh: Mesh) -> Parsed<Self> {
-        self.materials.iter_mut().for_each(|material| material.double_sided = true);
-        if self.materials.iter().all(|material| material.base_color_texture.is_some()) {
+    /// Completes a model of a format that holds one mesh, and promises no winding. `mesh` has only its vertices.
+    fn with_only_mesh(mut self, path: &Path, mut mesh: Mesh, surfaces: Vec<(Material, Faces)>) -> Parsed<Self> {
+        let (materials, surfaces): (Vec<_>, Vec<_>) = surfaces.into_iter().unzip();
+        if materials.iter().all(|material| material.base_color_texture.is_some()) {
             // Scanners write the same colours both ways; their product would be too dark.
             mesh.colors = Vec::new();
+        }
+        let one_sided = sides::one_sided(&mesh, &surfaces);
+        let mut is_one_sided = one_sided.iter();
+        for (material, faces) in materials.into_iter().zip(surfaces) {
+            let by_sides = if one_sided.is_empty() {
+                [(false, faces)].into()
+            } else {
+                faces.split(|_| is_one_sided.next() == Some(&true))
+            };
+            for (is_one_sided, faces) in by_sides {
+                faces.add_to(&mut mesh, self.materials.len() as u32);
+                self.materials.push(Material { double_sided: !is_one_sided, ..material.clone() });
+            }
         }
         if !mesh.triangles.is_empty() {
             tidy::mesh(&mut mesh)?;

@@ -1,6 +1,6 @@
 //! Cuts polygons into triangles, concave ones included.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use earcut::Earcut;
 use glam::{DVec3, Vec3};
@@ -35,6 +35,35 @@ impl Faces {
         Ok(())
     }
 
+    /// Where each polygon's fan is in `triangles`, in order. A triangle is a fan of one.
+    pub fn polygons(&self) -> impl Iterator<Item = Range<usize>> {
+        let (mut fans, mut start) = (self.fans.iter().peekable(), 0);
+        std::iter::from_fn(move || {
+            let polygon = fans.next_if(|fan| fan.start == start).cloned().unwrap_or(start..start + 1);
+            start = polygon.end;
+            (start <= self.triangles.len()).then_some(polygon)
+        })
+    }
+
+    /// The corners of the polygon that a fan stands for.
+    pub fn corners(fan: &[[u32; 3]]) -> impl Iterator<Item = u32> {
+        fan[0][..2].iter().copied().chain(fan.iter().map(|triangle| triangle[2]))
+    }
+
+    /// Sorts the polygons by what `key` makes of each fan, in turn.
+    pub fn split<Key: Ord>(&self, mut key: impl FnMut(&[[u32; 3]]) -> Key) -> BTreeMap<Key, Self> {
+        let mut parts = BTreeMap::<Key, Self>::new();
+        for fan in self.polygons().map(|polygon| &self.triangles[polygon]) {
+            let part = parts.entry(key(fan)).or_default();
+            let start = part.triangles.len();
+            part.triangles.extend_from_slice(fan);
+            if fan.len() > 1 {
+                part.fans.push(start..part.triangles.len());
+            }
+        }
+        parts
+    }
+
     /// Adds the faces to `mesh`, which has its positions by now, as one surface.
     pub fn add_to(mut self, mesh: &mut Mesh, material: u32) {
         let mut cutter = Cutter::default();
@@ -65,7 +94,7 @@ impl Cutter {
     fn recut(&mut self, fan: &mut [[u32; 3]], positions: &[Vec3]) -> Option<()> {
         let Self { earcut, corners, points, cut } = self;
         corners.clear();
-        corners.extend(fan[0][..2].iter().chain(fan.iter().map(|triangle| &triangle[2])));
+        corners.extend(Faces::corners(fan));
         let hub = positions.get(corners[0] as usize)?.as_dvec3();
         points.clear();
         for &corner in corners.iter() {

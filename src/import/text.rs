@@ -1,7 +1,6 @@
 //! Lines, words and numbers of the text formats, read as a stream.
 
 use std::{
-    borrow::Cow,
     fmt::Display,
     fs::File,
     io::{BufRead, BufReader},
@@ -11,7 +10,7 @@ use std::{
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use glam::DVec3;
 
-use super::{Parsed, files, refuse};
+use super::{Parsed, files, name::Name, refuse};
 
 /// A file after its byte order mark, if it has one. Any other file passes through unchanged.
 pub type Reader = BufReader<DecodeReaderBytes<File, Vec<u8>>>;
@@ -42,21 +41,15 @@ impl Lines {
         self.append_line()
     }
 
-    /// Calls `visit` with the first word of each line and the others. A backslash continues a line.
+    /// Calls `visit` with the first word of each line, even a comment's, and the others.
     pub fn for_each_statement(mut self, mut visit: impl FnMut(&[u8], Words) -> Parsed<()>) -> Parsed<()> {
         while self.advance()? {
-            if self.line.trim_ascii_start().starts_with(b"#") {
-                continue;
+            if is_continued(&self.line) && is_geometry(&self.line) {
+                self.join_continuations()?;
             }
-            while let Some(before) = self.line.trim_ascii_end().strip_suffix(b"\\") {
-                self.line.truncate(before.len());
-                self.line.push(b' ');
-                self.append_line()?;
-            }
-            let mut words = Words(&self.line);
-            if let Some(keyword) = words.next() {
-                visit(keyword, words).map_err(|cause| self.blame(cause))?;
-            }
+            let line = self.line.trim_ascii_start();
+            let (keyword, rest) = line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
+            visit(keyword, Words(rest)).map_err(|cause| self.blame(cause))?;
         }
         Ok(())
     }
@@ -64,6 +57,17 @@ impl Lines {
     /// Puts the line number before `cause`.
     pub fn blame(&self, cause: impl Display) -> String {
         format!("line {}: {cause}", self.number)
+    }
+
+    fn join_continuations(&mut self) -> Parsed<()> {
+        let mut start = 0;
+        while is_continued(&self.line[start..]) {
+            start = self.line.trim_ascii_end().len();
+            self.line.truncate(start - 1);
+            self.line.push(b' ');
+            self.append_line()?;
+        }
+        Ok(())
     }
 
     fn append_line(&mut self) -> Parsed<bool> {
@@ -85,6 +89,17 @@ impl Lines {
             }
         }
     }
+}
+
+/// Whether it ends in a backslash that is not in a comment.
+fn is_continued(line: &[u8]) -> bool {
+    line.trim_ascii_end().ends_with(b"\\") && Words(line).last().is_some_and(|word| word.ends_with(b"\\"))
+}
+
+/// Other lines may end in a name, and so in a Windows folder or in a letter whose last byte is a backslash's.
+fn is_geometry(line: &[u8]) -> bool {
+    let keyword = Words(line).next().unwrap_or_default();
+    matches!(keyword.strip_suffix(b"\\").unwrap_or(keyword), b"v" | b"vt" | b"vn" | b"f" | b"l" | b"p")
 }
 
 /// The words of a line, up to one that starts a `#` comment.
@@ -119,10 +134,9 @@ impl<'a> Words<'a> {
         Ok(DVec3::new(self.number()?, self.number()?, self.number()?))
     }
 
-    /// All that is left, as a name that may hold spaces and be quoted. The `#` of `Map #1` starts no comment.
-    pub fn name(self) -> Cow<'a, str> {
-        let name = self.0[..memchr::memmem::find(self.0, b" # ").unwrap_or(self.0.len())].trim_ascii();
-        String::from_utf8_lossy(name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")).unwrap_or(name))
+    /// All that is left, as a name that may hold spaces.
+    pub fn name(self) -> Name {
+        Name(self.0.trim_ascii().into())
     }
 }
 

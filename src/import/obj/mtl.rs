@@ -9,18 +9,21 @@ use glam::{Vec2, Vec3};
 
 use crate::import::{
     Parsed,
+    name::Name,
     text::{Lines, Words},
 };
 
 /// One `newmtl`. Keywords are in lower case.
 #[derive(Default)]
 pub struct Definition {
-    pub name: String,
+    pub name: Name,
     /// The file that it is in, from which its maps are found.
     pub library: PathBuf,
     /// A single number stands for all three.
     pub values: HashMap<String, Vec3>,
     pub maps: BTreeMap<Slot, Map>,
+    /// Of all its maps, also those that are not drawn.
+    pub files: Vec<Name>,
     pub notices: Vec<String>,
 }
 
@@ -37,7 +40,7 @@ pub enum Slot {
 }
 
 pub struct Map {
-    pub file: String,
+    pub file: Name,
     pub scale: Vec2,
     pub offset: Vec2,
     pub clamp: bool,
@@ -49,10 +52,13 @@ pub fn read(path: &Path) -> Parsed<Vec<Definition>> {
     Lines::open(path)?.for_each_statement(|keyword, words| {
         let keyword = String::from_utf8_lossy(keyword).to_ascii_lowercase();
         if keyword == "newmtl" {
-            definitions.push(Definition { name: words.name().into(), library: path.into(), ..Definition::default() });
+            definitions.push(Definition { name: words.name(), library: path.into(), ..Definition::default() });
         } else if let Some(definition) = definitions.last_mut() {
-            if let Some(slot) = slot(&keyword) {
-                definition.maps.extend(read_map(words).map(|map| (slot, map)));
+            if keyword.starts_with("map_") || ["bump", "norm", "disp", "decal", "refl"].contains(&keyword.as_str()) {
+                if let Some(map) = read_map(words) {
+                    definition.files.push(map.file.clone());
+                    definition.maps.extend(slot(&keyword).map(|slot| (slot, map)));
+                }
             } else if ["kd", "ke", "ns", "d", "tr", "pr", "pm"].contains(&keyword.as_str()) {
                 match read_value(words) {
                     Ok(value) => _ = definition.values.insert(keyword, value),
@@ -91,7 +97,7 @@ fn slot(keyword: &str) -> Option<Slot> {
 
 /// Options come first, and the rest of the line is the file's name.
 fn read_map(mut words: Words) -> Option<Map> {
-    let mut map = Map { file: String::new(), scale: Vec2::ONE, offset: Vec2::ZERO, clamp: false, bump_scale: 1.0 };
+    let mut map = Map { file: Name::default(), scale: Vec2::ONE, offset: Vec2::ZERO, clamp: false, bump_scale: 1.0 };
     loop {
         let rest = words;
         match words.next().unwrap_or_default() {
@@ -101,7 +107,7 @@ fn read_map(mut words: Words) -> Option<Map> {
             b"-clamp" => map.clamp = words.next() == Some(b"on"),
             b"-t" | b"-mm" | b"-boost" | b"-texres" => _ = numbers(&mut words, 0.0),
             b"-blendu" | b"-blendv" | b"-cc" | b"-imfchan" | b"-type" | b"-colorspace" => _ = words.next(),
-            _ => return Some(Map { file: rest.name().into(), ..map }).filter(|map| !map.file.is_empty()),
+            _ => return Some(Map { file: rest.name(), ..map }).filter(|map| !map.file.0.is_empty()),
         }
     }
 }

@@ -2,16 +2,25 @@
 
 use glam::{Affine2, Vec2, Vec3};
 
-use super::mtl::{Definition, Slot};
+use super::{
+    mtl::{Definition, Slot},
+    udim::{self, Tiles},
+};
 use crate::import::{
     Alpha, Image, Material, Model, Parsed, Sampler, Texture, Wrap,
     images::{self, Images},
 };
 
-/// What `definition` leaves unsaid comes from `plain`.
-pub fn material(definition: &Definition, plain: Material, model: &mut Model, images: &mut Images) -> Parsed<Material> {
+/// What `definition` leaves unsaid comes from `plain`. Of a UDIM map, it gets these `tiles`.
+pub fn material(
+    definition: &Definition,
+    tiles: Tiles,
+    plain: Material,
+    model: &mut Model,
+    images: &mut Images,
+) -> Parsed<Material> {
     model.notices.extend_from_slice(&definition.notices);
-    let mut load = |slot| texture(definition, slot, model, images);
+    let mut load = |slot| texture(definition, slot, tiles, model, images);
     let (diffuse, opacity, emissive) = (load(Slot::Diffuse)?, load(Slot::Opacity)?, load(Slot::Emissive)?);
     let (roughness, metallic) = (load(Slot::Roughness)?, load(Slot::Metallic)?);
     let normal_slot = if definition.maps.contains_key(&Slot::Normal) { Slot::Normal } else { Slot::Bump };
@@ -62,9 +71,18 @@ pub fn material(definition: &Definition, plain: Material, model: &mut Model, ima
     })
 }
 
-fn texture(definition: &Definition, slot: Slot, model: &mut Model, images: &mut Images) -> Parsed<Option<Texture>> {
+fn texture(
+    definition: &Definition,
+    slot: Slot,
+    tiles: Tiles,
+    model: &mut Model,
+    images: &mut Images,
+) -> Parsed<Option<Texture>> {
     let Some(map) = definition.maps.get(&slot) else { return Ok(None) };
-    let image = images.add_file(model, &definition.library, &map.file)?;
+    if udim::is_tiled(&map.file) {
+        return udim::texture(&map.file, &definition.library, tiles, model, images);
+    }
+    let image = images.add_named(model, &definition.library, &map.file)?;
     // The options count V from the bottom; our UVs count it from the top.
     let offset = Vec2::new(map.offset.x, 1.0 - map.scale.y - map.offset.y);
     Ok(image.map(|image| Texture {

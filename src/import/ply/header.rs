@@ -1,7 +1,9 @@
 //! What a PLY file says it holds.
 
 use crate::import::{
-    Parsed, refuse,
+    Parsed,
+    name::Name,
+    refuse,
     scalar::Scalar,
     text::{Lines, Words, quote},
 };
@@ -11,7 +13,7 @@ pub struct Header {
     pub encoding: Encoding,
     pub elements: Vec<Element>,
     /// From `comment TextureFile` lines, as MeshLab and photogrammetry tools write them.
-    pub textures: Vec<String>,
+    pub textures: Vec<Name>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -77,7 +79,7 @@ impl Header {
                 let element = self.elements.last_mut().ok_or("a property comes before any element")?;
                 element.properties.push(Property { name: word(), length, scalar });
             }
-            "comment" if word() == "texturefile" => self.textures.push(words.name().into_owned()),
+            "comment" if word() == "texturefile" => self.textures.push(words.name()),
             _ => {}
         }
         Ok(())

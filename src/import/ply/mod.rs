@@ -12,12 +12,11 @@ use glam::{DVec3, Vec2};
 
 use self::{
     header::{Element, Header},
-    rows::{Body, Row, whole},
+    rows::{Body, Row, WRONG_LENGTH, whole},
 };
 use super::{
     Material, Mesh, Model, POINTS_AND_LINES, Parsed,
     corners::{Corners, gather},
-    files,
     images::{self, Images},
     polygons::Faces,
     refuse,
@@ -44,7 +43,7 @@ pub fn read(path: &Path) -> Parsed<Model> {
             "tristrips" => content.read_strips(&mut body, element)?,
             other => {
                 content.has_lines |= other == "edge";
-                body.for_each_row(element, |_| Ok(()))?;
+                body.for_each_row(element, |row| if row.is_long { refuse!("{WRONG_LENGTH}") } else { Ok(()) })?;
             }
         }
     }
@@ -53,24 +52,31 @@ pub fn read(path: &Path) -> Parsed<Model> {
         model.notices.push(POINTS_AND_LINES.into());
     }
 
-    let (mut mesh, surfaces) = content.finish()?;
+    for (element, is_long) in [("vertex", content.has_long_vertices), ("face", content.has_long_faces)] {
+        if is_long {
+            model
+                .notices
+                .push(format!("`{element}` rows hold more than the header declares; only their geometry is read"));
+        }
+    }
+
+    let (mesh, by_texture) = content.finish()?;
+    let mut surfaces = Vec::new();
     let mut images = Images::default();
-    for (texture, faces) in surfaces.into_iter().filter(|(_, faces)| !faces.triangles.is_empty()) {
+    for (texture, faces) in by_texture.into_iter().filter(|(_, faces)| !faces.triangles.is_empty()) {
         let image = match header.textures.get(texture) {
-            Some(name) if !mesh.uvs[0].is_empty() => images.add_file(&mut model, path, name)?,
+            Some(name) if !mesh.uvs[0].is_empty() => images.add_named(&mut model, path, name)?,
             _ => None,
         };
         let plain = Material::plain(image.is_some() || !mesh.colors.is_empty());
-        faces.add_to(&mut mesh, model.materials.len() as u32);
-        model.materials.push(Material { base_color_texture: image.map(images::texture), ..plain });
+        surfaces.push((Material { base_color_texture: image.map(images::texture), ..plain }, faces));
     }
-
-    model.with_only_mesh(path, mesh)
+    model.with_only_mesh(path, mesh, surfaces)
 }
 
 pub fn named_files(path: &Path) -> Parsed<Vec<PathBuf>> {
     let header = Header::read(&mut Lines::open(path)?)?;
-    Ok(header.textures.iter().filter_map(|name| files::locate(path, name).ok()).collect())
+    Ok(header.textures.iter().filter_map(|name| name.locate(path).ok()).collect())
 }
 
 #[derive(Default)]
@@ -83,6 +89,9 @@ struct Content {
     surfaces: BTreeMap<usize, Faces>,
     split: Option<Split>,
     has_lines: bool,
+    /// Where rows hold undeclared values, only the geometry that starts them is sure to be what the header says.
+    has_long_vertices: bool,
+    has_long_faces: bool,
 }
 
 /// Faces that bring UVs or a colour of their own need their own vertices.
@@ -103,6 +112,10 @@ impl Content {
         let normal = element.columns(&[["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]]);
         let (uv, color) = (element.columns(UVS), element.columns(COLORS));
         body.for_each_row(element, |row| {
+            if row.is_long && position != [0, 1, 2] {
+                refuse!("{WRONG_LENGTH}");
+            }
+            self.has_long_vertices |= row.is_long;
             if let Some(normal) = normal {
                 self.mesh.normals.push(vector(row, normal).as_vec3());
             }
@@ -137,6 +150,10 @@ impl Content {
             for &index in &row.lists[indices] {
                 polygon.push(whole(index, "vertex index")?);
             }
+            if row.is_long && (indices > 0 || polygon.len() < 3) {
+                refuse!("{WRONG_LENGTH}");
+            }
+            self.has_long_faces |= row.is_long;
             if let Some(split) = &mut self.split {
                 let color =
                     color.map_or(0, |color| u32::from_le_bytes(vertices::opaque(rgb(element, row, color) * 255.0)));
@@ -148,7 +165,7 @@ impl Content {
             }
             self.has_lines |= matches!(polygon.len(), 1 | 2);
             // MeshLab gives untextured faces the number -1.
-            let texture = texture.map_or(0, |[column]| row.values[column] as isize as usize);
+            let texture = texture.filter(|_| !row.is_long).map_or(0, |[column]| row.values[column] as isize as usize);
             self.surfaces.entry(texture.min(header.textures.len())).or_default().push(&polygon)
         })
     }
@@ -160,6 +177,9 @@ impl Content {
         }
         let triangles = &mut self.surfaces.entry(0).or_default().triangles;
         body.for_each_row(element, |row| {
+            if row.is_long {
+                refuse!("{WRONG_LENGTH}");
+            }
             for strip in row.lists[indices].split(|&index| index == -1.0 || index == f64::from(u32::MAX)) {
                 for (place, corners) in strip.windows(3).enumerate() {
                     let corner = |which: usize| whole(corners[which], "vertex index");
@@ -176,6 +196,9 @@ impl Content {
 
     fn finish(self) -> Parsed<(Mesh, BTreeMap<usize, Faces>)> {
         let mut mesh = Mesh { colors: self.colors.finish(self.positions.len()), ..self.mesh };
+        if self.has_long_vertices {
+            mesh = Mesh::default();
+        }
         let Some(Split { corners, has_uvs, has_colors }) = self.split else {
             let used = self.surfaces.values().flat_map(|faces| faces.triangles.as_flattened());
             (mesh.origin, mesh.positions) = self.positions.finish(used.copied());
@@ -188,11 +211,11 @@ impl Content {
         }
         let (origin, positions) = self.positions.finish(sources());
         let [uvs, _] = mesh.uvs;
-        let uvs = match has_uvs {
+        let uvs = match has_uvs && !self.has_long_faces {
             true => corners.iter().map(|&[_, u, v, _]| Vec2::new(f32::from_bits(u), f32::from_bits(v))).collect(),
             false => gather(uvs, sources(), "vertex")?,
         };
-        let colors = match has_colors {
+        let colors = match has_colors && !self.has_long_faces {
             true => corners.iter().map(|corner| corner[3].to_le_bytes()).collect(),
             false => gather(mesh.colors, sources(), "vertex")?,
         };

@@ -11,7 +11,11 @@ use crate::import::{
 pub struct Row {
     pub values: Vec<f64>,
     pub lists: Vec<Vec<f64>>,
+    /// Whether its line goes on after the declared values.
+    pub is_long: bool,
 }
+
+pub const WRONG_LENGTH: &str = "the row does not have the number of values that the header declares";
 
 pub struct Body {
     pub lines: Lines,
@@ -46,7 +50,7 @@ fn for_each_row(source: &mut impl Values, element: &Element, mut visit: impl FnM
     if columns == 0 {
         return Ok(());
     }
-    let mut row = Row { values: vec![0.0; columns], lists: vec![Vec::new(); columns] };
+    let mut row = Row { values: vec![0.0; columns], lists: vec![Vec::new(); columns], is_long: false };
     for _ in 0..element.count {
         for ((property, value), list) in element.properties.iter().zip(&mut row.values).zip(&mut row.lists) {
             let Some(length) = property.length else {
@@ -58,7 +62,7 @@ fn for_each_row(source: &mut impl Values, element: &Element, mut visit: impl FnM
                 list.push(source.next(property.scalar)?);
             }
         }
-        source.end_row()?;
+        row.is_long = source.end_row();
         visit(&row)?;
     }
     Ok(())
@@ -75,8 +79,9 @@ pub fn whole(value: f64, what: &str) -> Parsed<u32> {
 trait Values {
     fn next(&mut self, scalar: Scalar) -> Parsed<f64>;
 
-    fn end_row(&mut self) -> Parsed<()> {
-        Ok(())
+    /// Whether it skipped any values.
+    fn end_row(&mut self) -> bool {
+        false
     }
 }
 
@@ -123,10 +128,9 @@ impl Values for Ascii<'_> {
         }
     }
 
-    fn end_row(&mut self) -> Parsed<()> {
-        match self.words().next() {
-            Some(_) => refuse!("the row does not have the number of values that the header declares"),
-            None => Ok(()),
-        }
+    fn end_row(&mut self) -> bool {
+        let is_long = self.words().next().is_some();
+        self.unread = 0;
+        is_long
     }
 }

@@ -1,5 +1,7 @@
 //! STL, binary and ASCII. Facet normals are ignored: many exporters leave them zero or wrong.
 
+mod colors;
+
 use std::{
     hash::Hash,
     io::{BufReader, Read},
@@ -17,8 +19,10 @@ use super::{
     vertices::Positions,
 };
 
-/// 80 free bytes and the count of facets.
-const HEADER: usize = 84;
+/// Free bytes at the start.
+const TITLE: usize = 80;
+/// Those and the count of facets.
+const HEADER: usize = TITLE + 4;
 /// A normal, three corners and two spare bytes.
 const FACET: usize = 50;
 
@@ -26,24 +30,25 @@ pub fn read(path: &Path) -> Parsed<Model> {
     let (file, len) = files::open(path)?;
     let mut header = Vec::new();
     (&file).take(HEADER as u64).read_to_end(&mut header)?;
-    let declared = header.get(80..).and_then(|count| Some(u32::from_le_bytes(count.try_into().ok()?)));
+    let declared = header.get(TITLE..).and_then(|count| Some(u32::from_le_bytes(count.try_into().ok()?)));
     let held = len.saturating_sub(HEADER as u64) / FACET as u64;
 
-    let mut model = Model { materials: vec![Material::default()], ..Model::default() };
+    let mut model = Model::default();
     // Binary files may start with `solid` too, so the length decides first.
-    let mesh = match declared.map(u64::from) {
-        Some(declared) if declared == held => read_binary(file, held)?,
+    let (mesh, faces) = match declared.map(u64::from) {
+        Some(declared) if declared == held => read_binary(file, &header, held)?,
         _ if is_text(path)? => read_ascii(path, &mut model.notices)?,
         // Exporters that stream their output never go back to fill in the count.
-        Some(0) => read_binary(file, held)?,
+        Some(0) => read_binary(file, &header, held)?,
         Some(declared) if declared < held => {
             model.notices.push(format!("the bytes after the {declared} declared triangles are left out"));
-            read_binary(file, declared)?
+            read_binary(file, &header, declared)?
         }
         Some(declared) => refuse!("the header declares {declared} triangles, but the file holds {held}"),
         None => refuse!("the file is too short to be an STL"),
     };
-    model.with_only_mesh(path, mesh)
+    let material = Material::plain(!mesh.colors.is_empty());
+    model.with_only_mesh(path, mesh, vec![(material, faces)])
 }
 
 pub fn named_files(path: &Path) -> Parsed<Vec<PathBuf>> {
@@ -58,11 +63,12 @@ fn is_text(path: &Path) -> Parsed<bool> {
     Ok(has_keyword && !start.contains(&0))
 }
 
-fn read_binary(file: impl Read, count: u64) -> Parsed<Mesh> {
+fn read_binary(file: impl Read, header: &[u8], count: u64) -> Parsed<(Mesh, Faces)> {
     let mut reader = BufReader::with_capacity(1 << 18, file);
     let mut soup = Soup::default();
     // A closed surface has half as many vertices as triangles.
     soup.known.reserve(count as usize / 2);
+    let mut spares = Vec::with_capacity(count as usize);
     for _ in 0..count {
         let mut facet = [0; FACET];
         reader.read_exact(&mut facet)?;
@@ -72,11 +78,14 @@ fn read_binary(file: impl Read, count: u64) -> Parsed<Mesh> {
             *index = soup.vertex((x, y, z), Vec3::from([x, y, z].map(f32::from_bits)).as_dvec3());
         }
         soup.faces.triangles.push(triangle);
+        spares.push(u16::from_le_bytes([facet[FACET - 2], facet[FACET - 1]]));
     }
-    Ok(soup.finish())
+    let (mut mesh, mut faces) = soup.finish();
+    colors::paint(&mut mesh, &mut faces.triangles, &header[..TITLE], &spares);
+    Ok((mesh, faces))
 }
 
-fn read_ascii(path: &Path, notices: &mut Vec<String>) -> Parsed<Mesh> {
+fn read_ascii(path: &Path, notices: &mut Vec<String>) -> Parsed<(Mesh, Faces)> {
     let mut lines = Lines::open(path)?;
     let mut soup = Soup::default();
     let mut corners = Vec::new();
@@ -133,11 +142,9 @@ impl<Bits: Eq + Hash> Soup<Bits> {
         })
     }
 
-    fn finish(self) -> Mesh {
+    fn finish(self) -> (Mesh, Faces) {
         let all = 0..self.positions.len() as u32;
         let (origin, positions) = self.positions.finish(all);
-        let mut mesh = Mesh { origin, positions, ..Mesh::default() };
-        self.faces.add_to(&mut mesh, 0);
-        mesh
+        (Mesh { origin, positions, ..Mesh::default() }, self.faces)
     }
 }

@@ -5,10 +5,14 @@ mod gltf;
 mod gltf_file;
 mod gltf_materials;
 mod gltf_nodes;
+mod images;
+mod names;
 mod obj;
 mod ply;
 #[cfg(feature = "test-data")]
 mod public;
+mod sides;
+mod smoothing;
 mod stl;
 
 use std::{
@@ -114,7 +118,8 @@ fn read(path: &Path) -> Model {
 fn assert_sound(model: &Model) {
     for mesh in &model.meshes {
         let count = mesh.positions.len();
-        let lengths = [mesh.normals.len(), mesh.uvs[0].len(), mesh.uvs[1].len(), mesh.colors.len()];
+        let lengths =
+            [mesh.normals.len(), mesh.tangents.len(), mesh.uvs[0].len(), mesh.uvs[1].len(), mesh.colors.len()];
         assert!(lengths.iter().all(|&len| len == 0 || len == count), "{lengths:?} for {count} positions");
         assert!(mesh.origin.is_finite() && mesh.positions.iter().chain(&mesh.normals).all(|it| it.is_finite()));
         assert!(mesh.uvs.iter().flatten().all(|uv| uv.is_finite()));

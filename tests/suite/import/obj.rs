@@ -5,7 +5,7 @@ use vkgrit::{
 
 use super::*;
 
-const VERTICES: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
+pub const VERTICES: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
 
 pub fn polygon(corners: &[DVec3]) -> String {
     let vertices: String = corners.iter().map(|it| format!("v {} {} {}\n", it.x, it.y, it.z)).collect();
@@ -13,7 +13,7 @@ pub fn polygon(corners: &[DVec3]) -> String {
 }
 
 /// A square whose one material has these statements.
-fn with_material(folder: &Folder, statements: &str) -> (Model, Material) {
+pub fn with_material(folder: &Folder, statements: &str) -> (Model, Material) {
     folder.write("a.mtl", format!("newmtl Material #1\n{statements}\n"));
     let model = folder.read("a.obj", format!("mtllib a.mtl\n{VERTICES}usemtl Material #1\nf 1 2 3 4\n"));
     let material = model.materials[0].clone();
@@ -40,7 +40,9 @@ fn every_spelling_gives_the_same_mesh() {
 #[test]
 fn each_corner_keeps_its_own_attributes() {
     let mut random = fastrand::Rng::with_seed(4);
-    let corners: Vec<_> = (0..900).map(|_| [random.u32(1..=20), random.u32(1..=3), random.u32(0..=3)]).collect();
+    let mut corners: Vec<_> = (0..900).map(|_| [random.u32(1..=20), random.u32(1..=3), random.u32(0..=3)]).collect();
+    // No two faces are back to back, which would move them to a surface of their own.
+    corners.chunks_mut(3).for_each(|face| face.sort());
     let mut text: String = (1..=20).map(|index| format!("v {index} 0 0 {index} 0 0\nvt {index} .25\n")).collect();
     text += "vn 1 0 0\nvn 0 1 0\nvn 0 0 1\n";
     for face in corners.chunks(3) {
@@ -147,6 +149,35 @@ fn maps_are_packed_as_gltf_has_them() {
     let (model, material) = with_material(&folder, "bump light.png");
     assert_notices(&model, &["heights"]);
     assert!(material.normal_texture.is_none() && model.images.is_empty());
+}
+
+#[test]
+fn a_lone_material_needs_no_usemtl() {
+    let folder = Folder::new();
+    let read = |library: &str, faces: &str| {
+        folder.write("a.mtl", library);
+        let model = folder.read("a.obj", format!("mtllib a.mtl\n{VERTICES}{faces}"));
+        (model.materials.iter().map(|it| it.base_color.x == 1.0).collect::<Vec<_>>(), model)
+    };
+    let red = "newmtl red\nKd 1 0 0\n";
+    assert_eq!(read(red, "f 1 2 3").0, [true]);
+    assert_eq!(read(red, "f 1 2 3\nusemtl red\nf 1 3 4").0, [false, true]);
+    let (is_red, model) = read(&format!("{red}newmtl pink\nKd 1 .5 .5"), "f 1 2 3");
+    assert_eq!(is_red, [false]);
+    assert_notices(&model, &["no `usemtl`"]);
+}
+
+#[test]
+fn zbrush_polypaint_colours_the_vertices_in_order() {
+    let folder = Folder::new();
+    let text = format!("# The MRGB block\n{VERTICES}#MRGB ffc82814000A0B0C80010203\n#MRGB ff040506\nf 4 3 2 1");
+    let model = folder.read("a.obj", &text);
+    assert_eq!(model.meshes[0].colors, [[4, 5, 6, 255], [1, 2, 3, 255], [10, 11, 12, 255], [200, 40, 20, 255]]);
+    assert_eq!(model.materials[0].base_color.min_element(), 1.0);
+
+    let model = folder.read("a.obj", text.replace("ff040506", "ff0405zz"));
+    assert_notices(&model, &["3 for 4 vertices"]);
+    assert!(model.meshes[0].colors.is_empty());
 }
 
 #[test]

@@ -137,6 +137,23 @@ fn faces_with_their_own_uvs_textures_and_colours() {
 }
 
 #[test]
+fn rows_longer_than_the_header_says_give_only_their_geometry() {
+    let folder = Folder::new();
+    let colors = "property uchar red\nproperty uchar green\nproperty uchar blue\n";
+    let long_faces = triangle_with("", "")
+        .replace("end_header", &format!("{colors}end_header"))
+        .replace("3 0 1 2", "3 0 1 2 6 0 0 1 0 1 1");
+    for (text, element) in [(long_faces, "`face`"), (triangle_with(colors, "0 0 1 255 0 0"), "`vertex`")] {
+        let model = folder.read("a.ply", text);
+        assert_triangles(&model, &square()[..1]);
+        assert_notices(&model, &[element]);
+        assert!(model.meshes[0].colors.is_empty());
+    }
+    let geometry_last = triangle_with("", "1 1").replace("property float x", "property float w\nproperty float x");
+    folder.refuses("a.ply", geometry_last, "the row does not have");
+}
+
+#[test]
 fn only_the_vertices_in_use_must_be_finite() {
     let positions = [&SQUARE[..], &[DVec3::NAN]].concat();
     let with_face = |face: [i32; 4]| join("ascii", vertices("float", &positions), lists("face", &[face]));

@@ -40,6 +40,33 @@ fn binary_with_a_wrong_count() {
 }
 
 #[test]
+fn facets_are_coloured_in_either_convention() {
+    const FLAG: u16 = 1 << 15;
+    const ORANGE: u16 = 31 | (16 << 5);
+    let read = |title: &str, spares: [u16; 2]| {
+        let mut bytes = binary(title, 2, &square());
+        for (facet, spare) in bytes[84..].chunks_mut(50).zip(spares) {
+            facet[48..].copy_from_slice(&spare.to_le_bytes());
+        }
+        let model = Folder::new().read("a.stl", bytes);
+        assert_triangles(&model, &square());
+        let mesh = &model.meshes[0];
+        assert_eq!(model.materials[0].base_color.min_element() == 1.0, !mesh.colors.is_empty());
+        let corners = mesh.triangles.iter().flatten().filter_map(|&vertex| mesh.colors.get(vertex as usize));
+        corners.map(|&[red, green, blue, _]| [red, green, blue]).collect::<Vec<_>>()
+    };
+    for (title, spares, colors) in [
+        ("part COLOR=abcd", [ORANGE, FLAG], [[255, 132, 0], *b"abc"]),
+        ("COLOR=abcd", [0, 0], [*b"abc"; 2]),
+        ("COLOR=abcd,MATERIAL=efghijklmnop", [0, FLAG], [[0; 3], *b"efg"]),
+        ("VisCAM", [FLAG | ORANGE, ORANGE], [[0, 132, 255], [162; 3]]),
+    ] {
+        assert_eq!(read(title, spares), colors.map(|color| [color; 3]).concat(), "{title}");
+    }
+    assert!(read("padded with spaces", [0x2020; 2]).is_empty());
+}
+
+#[test]
 fn ascii_with_several_solids() {
     let (positions, triangles) = random_mesh(2);
     let expected = triangles_of(&positions, &triangles);
