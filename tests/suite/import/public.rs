@@ -60,7 +60,7 @@ fn glass_is_see_through() {
     for (path, glasses) in
         [("dense/ToyCar/glTF/ToyCar.gltf", 1), ("scenes/GlassVaseFlowers/glTF-Binary/GlassVaseFlowers.glb", 2)]
     {
-        let is_glass = |it: &&import::Material| it.alpha == import::Alpha::Blend && it.base_color.w < 0.5;
+        let is_glass = |it: &&import::Material| it.is_see_through();
         assert_eq!(read(&data().join(path)).materials.iter().filter(is_glass).count(), glasses, "{path}");
     }
 }
