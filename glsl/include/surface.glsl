@@ -117,7 +117,7 @@ Surface surfaceAt(Triangle triangle, ivec2 pixel) {
     [[unroll]] for (uint corner = 0; corner < 3; corner++) {
         Attributes attributes = attributesOf(triangle.cluster_index, triangle.cluster, triangle.vertices[corner]);
         normals[corner] = attributes.normal;
-        tangents[corner] = vec4(0);
+        tangents[corner] = attributes.tangent;
         colors[corner] = attributes.color.rgb;
         uvs[corner] = attributes.uvs;
     }

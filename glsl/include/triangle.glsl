@@ -63,7 +63,9 @@ vec2 uvFor(TextureRecord map, vec4 uvs) {
 }
 
 vec4 tap(TextureRecord map, vec2 uv, vec2 alongX, vec2 alongY) {
-    return textureGrad(nonuniformEXT(sampler2D(textures[map.image], samplers[map.lookup >> 1])), uv, alongX, alongY);
+    uint image = map.image, filtering = map.lookup >> 1;
+    return textureGrad(nonuniformEXT(sampler2D(textures[nonuniformEXT(image)], samplers[nonuniformEXT(filtering)])), uv,
+                       alongX, alongY);
 }
 
 // `uvs` are the corners', after `uvFor`.

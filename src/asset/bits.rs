@@ -5,9 +5,9 @@ pub(crate) fn bits_for(greatest: u32) -> u32 {
     u32::BITS - greatest.leading_zeros()
 }
 
-/// The lowest `bits` bits, for at most 31 of them.
+/// The lowest `bits` bits.
 pub(super) fn mask(bits: u32) -> u32 {
-    (1 << bits) - 1
+    ((1u64 << bits) - 1) as u32
 }
 
 /// Appends fields to a list of words. [`BitWriter::align`] ends a stream.

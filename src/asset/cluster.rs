@@ -3,13 +3,16 @@
 //! A stream starts on a word and is packed from each word's lowest bit up.
 //!
 //! - Geometry: [`TRIANGLE_BITS`] for each triangle (three 7-bit indices, the first lowest); then, from the
-//!   next whole word, each vertex's X, Y and Z above [`Cluster::grid_min`].
+//!   next whole word, each vertex's X, Y and Z above [`Cluster::grid_min`], or as three floats.
 //! - Attributes: for each UV set that is present, [`UV_HEADER_WORDS`] words: the least U and V in steps (`i32`),
 //!   and `U bits | V bits << 5 | (exponent + 128) << 16`, a step being 2^exponent. Then for each vertex: the
-//!   octahedral normal's X and Y, U and V above the least for each set, and 32 bits of colour, red lowest.
+//!   octahedral normal's X and Y, U and V above the least for each set, 32 bits of colour with red lowest, the
+//!   octahedral tangent and a bit that is set if its sign is negative, and [`SPREAD_BITS`] of spread.
+//! - A cluster of splats has a vertex for each, and a triangle that names it three times. Its attributes are
+//!   [`SPLAT_WORDS`] words each: the colour, then those of a [`Splat`](super::Splat).
 //!
 //! An octahedral coordinate `n` of `b` bits stands for `n / (2^(b-1) - 1) - 1`, so that the axes are exact; the
-//! hemisphere of negative Z is the folded one. No field but the colour is wider than 30 bits.
+//! hemisphere of negative Z is the folded one. A field has at most 30 bits, or is a whole word.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -37,6 +40,22 @@ pub const HAS_UV0: u32 = 1 << 16;
 pub const HAS_UV1: u32 = 1 << 17;
 /// In [`Cluster::format`]: colours are present.
 pub const HAS_COLOR: u32 = 1 << 18;
+/// In [`Cluster::format`]: tangents are present, with as many bits as the normals.
+pub const HAS_TANGENT: u32 = 1 << 19;
+/// In [`Cluster::format`]: each normal is the mean of many, and says how far those spread round it.
+pub const HAS_SPREAD: u32 = 1 << 20;
+/// In [`Cluster::format`]: the colours take the place of the material's base colour factor.
+pub const REPLACES_COLOR: u32 = 1 << 21;
+/// In [`Cluster::format`]: positions are floats, because no grid of 30 bits holds them all.
+pub const FLOAT_POSITIONS: u32 = 1 << 22;
+/// In [`Cluster::format`]: it holds splats instead of triangles.
+pub const IS_SPLATS: u32 = 1 << 23;
+/// Bits for the sine of the angle by which a vertex's normals spread.
+pub const SPREAD_BITS: u32 = 5;
+/// Facets that stand for all the faces in a splat.
+pub const SPLAT_FACETS: usize = 4;
+/// Words of attributes for a splat: its colour, its density and its facets.
+pub const SPLAT_WORDS: u32 = 6;
 
 /// The start of a page. Its [`Cluster`] records follow at once.
 #[repr(C)]
@@ -52,13 +71,14 @@ pub struct PageHeader {
     pub word_count: u32,
 }
 
-/// At most 128 triangles of one material. Lengths are in the mesh's local space.
+/// At most 128 triangles or splats of one material. Lengths are in the mesh's local space.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Cluster {
     /// The source group's, bit for bit; at full detail, any sphere round the cluster.
     pub lod_sphere: [f32; 4],
-    /// Box centre, with two halves, rounded up: the source group's error (low) and the longest edge (high).
+    /// Box centre, with two halves, rounded up: the source group's error (low) and the longest edge, or the
+    /// radius of splats (high).
     pub center_errors: Tagged,
     /// Box half extent, with the normal cone in four signed bytes over 127: an axis, then a cutoff. Every face
     /// looks away from any direction of view `d` with `dot(d, axis) >= cutoff * |d|`. A cutoff of 127 means no cone.
@@ -73,7 +93,7 @@ pub struct Cluster {
     pub source_group: u32,
     /// Indexes [`BakedMesh::materials`](super::BakedMesh::materials).
     pub material: u32,
-    /// `(exponent + 128) | bits of a normal coordinate << 8`, a grid step being 2^exponent; and the `HAS_` flags.
+    /// `(exponent + 128) | bits of a normal coordinate << 8`, a grid step being 2^exponent; and the flags above.
     pub format: u32,
 }
 

@@ -1,9 +1,11 @@
 //! Decodes clusters on the CPU, to the values that the shaders see.
 
-use glam::{IVec2, IVec3, UVec2, UVec3, Vec2, Vec3};
+use glam::{IVec2, IVec3, UVec2, UVec3, Vec2, Vec3, Vec4};
 
 use super::{
-    BakedMesh, Cluster, HAS_COLOR,
+    BakedMesh, Splat,
+    bits::mask,
+    cluster::*,
     fields::{EXPONENT_BIAS, Fields, channel},
 };
 use crate::Result;
@@ -17,12 +19,18 @@ pub struct DecodedCluster {
     pub triangles: Vec<[u8; 3]>,
     /// In the mesh's local space.
     pub positions: Vec<Vec3>,
-    /// Of unit length.
+    /// Of unit length. Splats have none.
     pub normals: Vec<Vec3>,
+    /// The sine of the angle by which the source's normals spread round each of those.
+    pub spreads: Vec<f32>,
+    /// As in [`Mesh::tangents`](crate::import::Mesh::tangents).
+    pub tangents: Vec<Vec4>,
     /// Both sets.
     pub uvs: [Vec<Vec2>; 2],
     /// As in [`Mesh::colors`](crate::import::Mesh::colors).
     pub colors: Vec<[u8; 4]>,
+    /// What lies round each position, in a cluster of splats.
+    pub splats: Vec<Splat>,
 }
 
 impl BakedMesh {
@@ -39,6 +47,9 @@ fn decode(fields: &Fields) -> DecodedCluster {
 
     let position = |vertex| {
         let above_least = UVec3::from(fields.values(channel::POSITION.start, vertex));
+        if record.has(FLOAT_POSITIONS) {
+            return Vec3::from(above_least.to_array().map(f32::from_bits));
+        }
         (IVec3::from(record.grid_min) + above_least.as_ivec3()).as_vec3() * step(record.format)
     };
     let normal_bits = fields.widths()[channel::NORMAL.start];
@@ -52,13 +63,23 @@ fn decode(fields: &Fields) -> DecodedCluster {
         }));
     }
     let color = |vertex| fields.values(channel::COLOR.start, vertex).map(|value| value as u8);
+    let tangent = |vertex| {
+        let [x, y, is_negative] = fields.values(channel::TANGENT.start, vertex);
+        decode_normal(UVec2::new(x, y), normal_bits).extend(if is_negative == 0 { 1.0 } else { -1.0 })
+    };
+    let spread = |vertex: usize| fields.channels[channel::SPREAD][vertex] as f32 / mask(SPREAD_BITS) as f32;
+    let splat = |vertex| Splat::unpack(fields.values(channel::SPLAT.start, vertex));
+    let vertices_if = |is_present: bool| if is_present { vertices() } else { 0..0 };
     DecodedCluster {
         record,
         triangles: fields.triangles.clone(),
         positions: vertices().map(position).collect(),
-        normals: vertices().map(normal).collect(),
+        normals: vertices_if(!record.has(IS_SPLATS)).map(normal).collect(),
+        spreads: vertices_if(record.has(HAS_SPREAD)).map(spread).collect(),
+        tangents: vertices_if(record.has(HAS_TANGENT)).map(tangent).collect(),
         uvs,
-        colors: if record.format & HAS_COLOR == 0 { Vec::new() } else { vertices().map(color).collect() },
+        colors: vertices_if(record.has(HAS_COLOR)).map(color).collect(),
+        splats: vertices_if(record.has(IS_SPLATS)).map(splat).collect(),
     }
 }
 
@@ -75,7 +96,7 @@ pub(crate) fn encode_normal(normal: Vec3, bits: u32) -> UVec2 {
     ((flat + 1.0) * octahedral_zero(bits) + 0.5).as_uvec2()
 }
 
-fn decode_normal(coordinates: UVec2, bits: u32) -> Vec3 {
+pub(super) fn decode_normal(coordinates: UVec2, bits: u32) -> Vec3 {
     let flat = coordinates.as_vec2() / octahedral_zero(bits) - 1.0;
     let z = 1.0 - flat.abs().element_sum();
     if z < 0.0 { fold(flat) } else { flat }.extend(z).normalize()

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    Cluster, HAS_COLOR, HAS_UV0, HAS_UV1, MAX_CLUSTER_VERTICES, PageHeader, TRIANGLE_BITS, UV_HEADER_WORDS,
     bits::{BitWriter, read_bits},
+    cluster::*,
 };
 
 /// The integers of a vertex, in the order that the streams hold them.
@@ -15,7 +15,11 @@ pub(crate) mod channel {
     pub const NORMAL: Range<usize> = 3..5;
     pub const UV: [Range<usize>; 2] = [5..7, 7..9];
     pub const COLOR: Range<usize> = 9..13;
-    pub const COUNT: usize = COLOR.end;
+    /// Two octahedral coordinates, and the sign.
+    pub const TANGENT: Range<usize> = 13..16;
+    pub const SPREAD: usize = 16;
+    pub const SPLAT: Range<usize> = 17..22;
+    pub const COUNT: usize = SPLAT.end;
     pub const ATTRIBUTES: Range<usize> = NORMAL.start..COUNT;
 }
 
@@ -36,6 +40,11 @@ impl Cluster {
     /// How many triangles it has.
     pub fn triangle_count(&self) -> usize {
         (self.counts >> 8 & 0xff) as usize
+    }
+
+    /// Whether [`Cluster::format`] has this flag.
+    pub fn has(&self, flag: u32) -> bool {
+        self.format & flag != 0
     }
 
     /// The UV sets that are present.
@@ -70,11 +79,21 @@ impl Fields {
     /// The bits of each channel: none for one that is absent.
     pub fn widths(&self) -> [u32; channel::COUNT] {
         let Cluster { counts, format, .. } = self.record;
-        let [x, y, z] = [16, 21, 26].map(|shift| counts >> shift & 31);
-        let normal = format >> 8 & 0xff;
-        let [[u0, v0], [u1, v1]] = self.uv_headers.map(|header| [header[2] & 31, header[2] >> 5 & 31]);
-        let color = if format & HAS_COLOR == 0 { 0 } else { 8 };
-        [x, y, z, normal, normal, u0, v0, u1, v1, color, color, color, color]
+        let bits_with = |flag: u32, bits: u32| if self.record.has(flag) { bits } else { 0 };
+        let position = [16, 21, 26].map(|shift| ((counts >> shift) & 31).max(bits_with(FLOAT_POSITIONS, 32)));
+        let normal = (format >> 8) & 0xff;
+
+        let mut widths = [0; channel::COUNT];
+        widths[channel::POSITION].copy_from_slice(&position);
+        widths[channel::NORMAL].fill(normal);
+        for (channels, header) in channel::UV.into_iter().zip(self.uv_headers) {
+            widths[channels].copy_from_slice(&[header[2] & 31, (header[2] >> 5) & 31]);
+        }
+        widths[channel::COLOR].fill(bits_with(HAS_COLOR, 8));
+        widths[channel::TANGENT].copy_from_slice(&[normal, normal, 1].map(|bits| bits_with(HAS_TANGENT, bits)));
+        widths[channel::SPREAD] = bits_with(HAS_SPREAD, SPREAD_BITS);
+        widths[channel::SPLAT].fill(bits_with(IS_SPLATS, 32));
+        widths
     }
 
     pub fn pack(&self) -> PackedCluster {

@@ -11,6 +11,7 @@ mod node;
 mod open;
 mod page;
 mod save;
+mod splat;
 mod table;
 mod validate;
 
@@ -24,4 +25,5 @@ pub use file::FORMAT_VERSION;
 pub use mesh::*;
 pub use node::*;
 pub use save::*;
+pub use splat::{Facet, Splat};
 pub(crate) use validate::{check_mesh, check_scene};

@@ -2,7 +2,7 @@
 //!
 //! No offset is stored. Loading packs the streams afresh, so they lie inside the page whatever the file says.
 
-use std::io::Write;
+use std::{io::Write, ops::Range};
 
 use bytemuck::Zeroable;
 
@@ -22,6 +22,11 @@ const CORNERS: usize = 2;
 /// Then each channel has a plane for each byte of its values.
 const CHANNELS: usize = CORNERS + 3;
 const PLANES: usize = CHANNELS + 4 * channel::COUNT;
+/// Each section is the lengths of its planes, then the planes. The second is left out if it would be empty.
+const SECTIONS: [Range<usize>; 2] = {
+    let second = CHANNELS + 4 * channel::TANGENT.start;
+    [0..second, second..PLANES]
+};
 
 /// At worst, a field of one bit takes a byte.
 const MAX_PLANE_BYTES: usize = 8 * MAX_PAGE_BYTES;
@@ -65,8 +70,11 @@ impl BakedMesh {
         let bytes = zstd::bulk::decompress(stored, MAX_PLANE_BYTES).map_err(|_| Damage("a page does not inflate"))?;
         let mut rest = &bytes[..];
         let mut planes = [&[][..]; PLANES];
-        for (plane, length) in planes.iter_mut().zip(take(&mut rest, 4 * PLANES)?.as_chunks().0) {
-            *plane = take(&mut rest, u32::from_le_bytes(*length) as usize)?;
+        for section in SECTIONS {
+            let lengths = if rest.is_empty() { &[] } else { take(&mut rest, 4 * section.len())? };
+            for (plane, length) in planes[section].iter_mut().zip(lengths.as_chunks().0) {
+                *plane = take(&mut rest, u32::from_le_bytes(*length) as usize)?;
+            }
         }
         let count = page.clusters as usize;
         let records = transpose(take(&mut planes[RECORDS], count * size_of::<Cluster>())?, count);
@@ -86,15 +94,19 @@ impl BakedMesh {
 }
 
 fn compress(planes: &[Vec<u8>; PLANES]) -> std::io::Result<Vec<u8>> {
-    let lengths = planes.each_ref().map(|plane| plane.len() as u32);
+    let sections = SECTIONS.into_iter().map(|section| &planes[section]);
+    let sections = sections.filter(|section| section.iter().any(|plane| !plane.is_empty()));
+    let bytes: usize = sections.clone().flatten().map(|plane| 4 + plane.len()).sum();
     let mut encoder = zstd::Encoder::new(Vec::new(), ZSTD_LEVEL)?;
-    encoder.set_pledged_src_size(Some(size_of_val(&lengths) as u64 + u64::from(lengths.iter().sum::<u32>())))?;
-    encoder.write_all(bytemuck::cast_slice(&lengths))?;
-    for plane in planes {
-        encoder.write_all(plane)?;
-        // Ending the block gives the next plane its own Huffman table, which a short one would not repay.
-        if plane.len() > 256 {
-            encoder.flush()?;
+    encoder.set_pledged_src_size(Some(bytes as u64))?;
+    for section in sections {
+        section.iter().try_for_each(|plane| encoder.write_all(&(plane.len() as u32).to_le_bytes()))?;
+        for plane in section {
+            encoder.write_all(plane)?;
+            // Ending the block gives the next plane its own Huffman table, which a short one would not repay.
+            if plane.len() > 256 {
+                encoder.flush()?;
+            }
         }
     }
     encoder.finish()

@@ -1,0 +1,59 @@
+//! What stands for leaves, bars or bricks that are smaller than a pixel. `glsl/include/splat.glsl` draws it.
+
+use glam::{UVec2, Vec3};
+use half::f16;
+
+use super::{
+    SPLAT_FACETS,
+    decode::{decode_normal, encode_normal},
+};
+
+/// Bits of each octahedral coordinate of a facet's normal.
+const NORMAL_BITS: u32 = 8;
+
+/// A soft ball of faces that are too small to be seen apart. Its radius is its cluster's.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Splat {
+    /// The one with the most area is first.
+    pub facets: [Facet; SPLAT_FACETS],
+    /// If the faces tile a sheet along the first facet, the share of it that they cover; else zero.
+    pub fill: f32,
+}
+
+/// The faces of a splat that lie about one way.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Facet {
+    /// Of unit length, in the mesh's local space.
+    pub normal: Vec3,
+    /// The optical depth that they give the splat's middle, seen from where the normal points.
+    pub front: f32,
+    /// The same from behind.
+    pub back: f32,
+}
+
+impl Splat {
+    /// The greatest depth as a half, with the fill in the byte above. Then for each facet four bytes: its octahedral
+    /// normal, and its front and back as shares of that greatest depth.
+    pub(crate) fn pack(&self) -> [u32; 1 + SPLAT_FACETS] {
+        let byte = |share: f32| (share * 255.0).round() as u8;
+        let greatest = self.facets.iter().map(|facet| facet.front.max(facet.back)).fold(0.0, f32::max);
+        let half = f16::from_f32(greatest).min(f16::MAX);
+        let mut words = [u32::from(half.to_bits()) | (u32::from(byte(self.fill)) << 16); 1 + SPLAT_FACETS];
+        for (word, facet) in words[1..].iter_mut().zip(self.facets) {
+            let [x, y] = encode_normal(facet.normal, NORMAL_BITS).as_u8vec2().to_array();
+            *word = u32::from_le_bytes([x, y, byte(facet.front / greatest), byte(facet.back / greatest)]);
+        }
+        words
+    }
+
+    pub(super) fn unpack([first, facets @ ..]: [u32; 1 + SPLAT_FACETS]) -> Self {
+        let share = |byte: u8| f32::from(byte) / 255.0;
+        let greatest = f16::from_bits(first as u16).to_f32();
+        let facet = |word: u32| {
+            let [x, y, front, back] = word.to_le_bytes();
+            let normal = decode_normal(UVec2::new(x.into(), y.into()), NORMAL_BITS);
+            Facet { normal, front: greatest * share(front), back: greatest * share(back) }
+        };
+        Self { facets: facets.map(facet), fill: share((first >> 16) as u8) }
+    }
+}
