@@ -14,7 +14,7 @@ use super::{Parsed, files};
 pub struct Name(pub Vec<u8>);
 
 impl Name {
-    /// What it may mean, the longest first: the `#` of `Material # 1` is part of the name, and that of `oak # dark` is not.
+    /// What it may mean, the longest first: the `#` of `Material # 1` is in the name, and that of `oak # dark` is not.
     pub fn readings(&self) -> impl Iterator<Item = &[u8]> {
         let ends = [Some(self.0.len()), memmem::rfind(&self.0, b" # "), memmem::find(&self.0, b" # ")];
         ends.into_iter().flatten().map(|end| unquoted(self.0[..end].trim_ascii()))

@@ -63,7 +63,8 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     fps: Option<u32>,
     /// Also measure the share of wrong pixels, at 640x360 against full detail [default: with 256 samples a pixel]
-    #[arg(long, value_name = "SAMPLES", require_equals = true, value_parser = clap::value_parser!(u32).range(1..=65536))]
+    #[arg(long, value_name = "SAMPLES", require_equals = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=65536))]
     quality: Option<Option<u32>>,
     /// Also time other values of a setting, one at a time: AXIS,... or AXIS=VALUE,...; may be repeated
     #[arg(long, value_name = "AXIS", num_args = 0..=1, default_missing_value = "variants")]
