@@ -23,6 +23,7 @@ fn main() {
     let mut rust = header.layout_checks;
     let mut sources: Vec<_> = fs::read_dir("glsl").unwrap().map(|entry| entry.unwrap().path()).collect();
     sources.sort();
+    let mut constants = Vec::new();
     for source in sources {
         let (kind, stage) = match source.extension().and_then(|extension| extension.to_str()) {
             Some("comp") => (ShaderKind::Compute, "COMPUTE"),
@@ -37,7 +38,9 @@ fn main() {
         let constant = name.replace('.', "_").to_uppercase();
         let fields = format!("name: {name:?}, stage: ShaderStageFlags::{stage}, spirv: include_bytes!(\"{name}.spv\")");
         writeln!(rust, "pub const {constant}: Shader = Shader {{ {fields} }};").unwrap();
+        constants.push(constant);
     }
+    writeln!(rust, "#[cfg(test)]\nconst ALL: &[Shader] = &[{}];", constants.join(", ")).unwrap();
     fs::write(out.join("shaders.rs"), rust).unwrap();
 }
 

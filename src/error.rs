@@ -17,6 +17,9 @@ pub enum Error {
     /// Geometry or settings from the caller cannot be used.
     #[error("{0}")]
     Invalid(String),
+    /// A view held more than the queues can. The renderer goes on, and can draw it with more error.
+    #[error("{0}")]
+    TooDetailed(String),
     /// There is no Vulkan device, layer or feature to do what was asked.
     #[error("{0}")]
     Unsupported(String),

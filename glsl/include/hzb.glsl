@@ -9,7 +9,9 @@
 float farthestOfQuad(ivec2 first, ivec2 last, int level) {
     vec2 texel = 1 / vec2(max(view.hzb_size >> level, 1));
     if (HZB_GATHER) {
-        vec4 quad = textureGather(nonuniformEXT(sampler2D(hzb_levels[level], point_sampler)), (first + 1) * texel);
+        // The mark on the index declares the capability, and the one on the pair reaches the lookup.
+        vec4 quad = textureGather(nonuniformEXT(sampler2D(hzb_levels[nonuniformEXT(level)], point_sampler)),
+                                  (first + 1) * texel);
         vec2 columns = last.y > first.y ? min(quad.wz, quad.xy) : quad.wz;
         return last.x > first.x ? min(columns.x, columns.y) : columns.x;
     }

@@ -51,8 +51,8 @@ void growDraws(uint pass, uint queue, uint before, uint after) {
 }
 
 // Makes room for a subgroup's `total` items with one atomic, and returns the index of the first.
-// All threads of the subgroup that arrive together must name the same queue. They are taken to come together
-// again after the `if`, as they do on every driver; only VK_KHR_shader_maximal_reconvergence would promise it.
+// All threads of the subgroup that arrive together must name the same queue. They must also come together
+// again after the `if`. Where the device can promise that, src/gpu/spirv.rs asks it to; elsewhere it is taken on trust.
 uint reserveTogether(uint pass, uint queue, uint total) {
     uint first = 0;
     if (total > 0 && subgroupElect()) {

@@ -31,7 +31,9 @@ mat4 localToClip(Eye eye, InstanceRecord instance) {
 }
 
 InstanceRecord asLastFrame(InstanceRecord instance) {
-    return instance.moved_in == view.frame ? previous_instances[instance.link] : instance;
+    // Not a ternary: on structs, shaderc 2023.2 fails to compile one.
+    if (instance.moved_in == view.frame) return previous_instances[instance.link];
+    return instance;
 }
 
 // Transforms normals, up to a factor that has the determinant's sign. It exists even for a flattened instance.

@@ -26,8 +26,7 @@ impl Film {
         frames: usize,
         script: impl Fn(&mut Stage, usize) -> Checked + 'static,
     ) -> Checked<Self> {
-        // Orthographic depth is fitted to all the places where instances have been.
-        (0..frames).rev().try_for_each(|frame| script(stage, frame))?;
+        script(stage, 0)?;
         stage.load_everything()?;
         let unculled = shoot(stage, unculled(stage.renderer.settings()), frames, &script)?;
         Ok(Self { script: Box::new(script), unculled })

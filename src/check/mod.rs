@@ -32,16 +32,19 @@ mod film;
 mod guesses;
 mod lighting;
 mod materials;
+mod memory;
 mod overdraw;
 mod picture;
 mod random;
 mod raster;
 mod reference;
 mod rig;
+mod safety;
 mod scenes;
 mod shapes;
 mod show;
 mod stage;
+mod strays;
 mod streaming;
 mod swapchain;
 mod texels;
@@ -65,6 +68,9 @@ pub fn cases() -> impl Iterator<Item = &'static Case> {
         variants::CASES,
         streaming::CASES,
         changes::CASES,
+        memory::CASES,
+        safety::CASES,
+        strays::CASES,
         materials::CASES,
         coverage::CASES,
         lighting::CASES,

@@ -52,7 +52,12 @@ impl Rig {
 
     /// Any message from this device, up to the end of its teardown, fails the case.
     pub fn open(&self, options: &GpuOptions) -> crate::Result<Gpu> {
-        Gpu::new(options).inspect(|gpu| self.messages.borrow_mut().push(gpu.messages()))
+        Gpu::new(options).inspect(|gpu| self.listen_to(gpu))
+    }
+
+    /// The same for a device that was opened in another way.
+    pub fn listen_to(&self, gpu: &Gpu) {
+        self.messages.borrow_mut().push(gpu.messages());
     }
 
     /// Tells the user something that was measured.

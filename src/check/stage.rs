@@ -36,7 +36,7 @@ pub fn unculled(settings: &Settings) -> Settings {
     Settings { occlusion: Occlusion::Off, culling: Culling::NONE, ..settings.clone() }
 }
 
-/// With a near plane of its own, so that depth does not depend on where instances have been.
+/// With a near plane of its own, so that depth does not depend on the scene's size.
 pub fn perspective(eye: impl Into<DVec3>, target: impl Into<DVec3>) -> Camera {
     let fov = Span::Horizontal(60f64.to_radians());
     Camera::look_at(eye.into(), target.into(), Projection::Perspective { fov, near: Some(0.01) })

@@ -14,7 +14,13 @@ use crate::{
     render::{Sample, Show},
 };
 
-cases!("swapchain": every_format_keeps_the_colours, every_mode_with_frames_in_flight, minimized, two_hundred_resizes);
+cases!("swapchain":
+    every_format_keeps_the_colours,
+    every_mode_with_frames_in_flight,
+    minimized,
+    two_hundred_resizes,
+    painting_nests_and_unwinds,
+);
 
 const SIZE: UVec2 = UVec2::new(61, 47);
 const LARGEST_SIDE: u32 = 96;
@@ -32,14 +38,17 @@ impl Window {
         rig.gpu()?;
         let skip = |error| if let Error::Unsupported(why) = error { Stop::Skipped(why) } else { error.into() };
         let surface_extensions = vec![khr::surface::NAME, headless_surface::NAME];
-        let gpu = rig.open(&GpuOptions { surface_extensions, ..rig.options.clone() }).map_err(skip)?;
-        let (entry, instance) = gpu.instance().expect("the device is our own");
-        // SAFETY: the instance has the extension, and there is no window to outlive anything.
-        let mut presenter = unsafe {
-            let surface =
-                headless_surface::Instance::new(entry, instance).create_headless_surface(&Default::default(), None);
-            Presenter::new(&gpu, surface.map_err(Error::from)?).map_err(skip)?
+        let create_surface = |entry: &ash::Entry, instance: &ash::Instance| {
+            // SAFETY: the instance has the extension.
+            unsafe {
+                headless_surface::Instance::new(entry, instance).create_headless_surface(&Default::default(), None)
+            }
         };
+        let options = GpuOptions { surface_extensions, ..rig.options.clone() };
+        // SAFETY: there is no window to outlive anything.
+        let mut presenter = unsafe { Presenter::open(&options, create_surface) }.map_err(skip)?;
+        let gpu = presenter.gpu().clone();
+        rig.listen_to(&gpu);
         presenter.tap = Some(Buffer::new(&gpu, "tap", u64::from(LARGEST_SIDE.pow(2) * 4), Memory::GpuToCpu)?);
         let mut stage = Stage::on(&gpu, Settings { show: Some(Show::Clusters), ..settings() })?;
         stage.place(&ROCK, at([0.0; 3], [1.0; 3]))?;
@@ -135,4 +144,17 @@ fn two_hundred_resizes(rig: &Rig) -> Checked {
     let after = count_at_rest(&mut window)?;
     ensure!(after == before, "there were {before} buffers and images before, and {after} after");
     Ok(())
+}
+
+/// The layer objects to a render pass inside another, and to one that is left open.
+fn painting_nests_and_unwinds(rig: &Rig) -> Checked {
+    let (mut window, mut painted) = (Window::new(rig)?, 0);
+    window.presenter.present(SIZE, |canvas| {
+        canvas.paint(|| canvas.paint(|| painted += 1));
+        let unwind = || canvas.paint(|| std::panic::resume_unwind(Box::new(())));
+        painted += u32::from(std::panic::catch_unwind(std::panic::AssertUnwindSafe::<_>(unwind)).is_err());
+        Ok(())
+    })?;
+    ensure!(painted == 2, "{painted} of 2 painters ran");
+    window.expect_picture(SIZE)
 }

@@ -29,12 +29,12 @@ impl CameraArgs {
             .or(self.ortho.map(|width| Projection::Orthographic(Span::Horizontal(width))));
         let default = match scene.cameras.first() {
             Some(&camera) => Camera { projection: asked.unwrap_or(camera.projection), ..camera },
-            None => Camera::framing(scene.bounds(), asked.unwrap_or_default(), aspect),
+            None => Camera::framing(scene.main_bounds(), asked.unwrap_or_default(), aspect),
         };
         let (eye, target, projection) = match (self.eye, self.target) {
             (None, None) => return default,
             (None, Some(target)) => (default.eye, target, default.projection),
-            (Some(eye), target) => (eye, target.unwrap_or(scene.bounds().center()), asked.unwrap_or_default()),
+            (Some(eye), target) => (eye, target.unwrap_or(scene.main_bounds().center()), asked.unwrap_or_default()),
         };
         check_apart(eye, target).unwrap_or_else(|error| crate::refuse_usage(&error));
         Camera::look_at(eye, target, projection)

@@ -1,16 +1,21 @@
-//! Physical devices: what each can do, and which to take.
+//! Physical devices: what each can do.
 
 use ash::vk;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Capabilities, DeviceFeatures, Validation,
+    Capabilities, DeviceFeatures, RasterState, Validation,
     instance::{Instance, version_text},
 };
 use crate::{Error, Result};
 
-/// Storage buffers that one shader stage must be able to bind.
+/// What one shader stage must be able to bind. Vulkan promises only 4, 4, 16 and 16.
 const STORAGE_BUFFERS: u32 = 24;
+const STORAGE_IMAGES: u32 = 24;
+const SAMPLERS: u32 = 64;
+const SAMPLED_IMAGES: u32 = 64;
+/// A buffer's memory may be larger than the buffer by its alignment, which is no more than this.
+const LARGEST_ALIGNMENT: u64 = 1 << 16;
 
 /// A physical device.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -52,9 +57,12 @@ pub enum AdapterKind {
 /// The limits that the renderer heeds.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Limits {
-    /// The largest device-local heap.
+    /// The largest device-local heap; on an integrated GPU, the largest of all.
     pub memory_bytes: u64,
-    /// The largest storage buffer that can be bound.
+    /// The most memory that one buffer or image can have.
+    #[serde(default)]
+    pub allocation_bytes: u64,
+    /// The largest storage buffer that can be made and bound.
     pub storage_buffer_bytes: u64,
     /// The longest side of a picture or texture.
     pub image_side: u32,
@@ -94,11 +102,12 @@ impl Adapter {
     /// `device` belongs to `instance`, which was created for Vulkan 1.3 or later.
     pub unsafe fn describe(instance: &ash::Instance, device: vk::PhysicalDevice) -> Result<Self> {
         // SAFETY: by this function's contract.
-        let (basic, memory, families) = unsafe {
+        let (basic, memory, families, depth) = unsafe {
             (
                 instance.get_physical_device_properties(device),
                 instance.get_physical_device_memory_properties(device),
                 instance.get_physical_device_queue_family_properties(device),
+                instance.get_physical_device_format_properties(device, RasterState::DEPTH_FORMAT),
             )
         };
         let recent = basic.api_version >= vk::API_VERSION_1_3;
@@ -107,9 +116,11 @@ impl Adapter {
 
         let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
         let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
+        let mut v13 = vk::PhysicalDeviceVulkan13Properties::default();
         let mut mesh = vk::PhysicalDeviceMeshShaderPropertiesEXT::default();
         if recent {
-            let mut query = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
+            let mut query =
+                vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12).push_next(&mut v13);
             if capabilities.mesh_shaders {
                 query = query.push_next(&mut mesh);
             }
@@ -132,20 +143,30 @@ impl Adapter {
             ),
             ("8 bits of subpixel precision", basic.limits.sub_pixel_precision_bits >= 8),
             ("24 storage buffers a stage", basic.limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS),
+            ("24 storage images a stage", basic.limits.max_per_stage_descriptor_storage_images >= STORAGE_IMAGES),
+            ("64 samplers a stage", basic.limits.max_per_stage_descriptor_samplers >= SAMPLERS),
+            ("64 sampled images a stage", sampled_images(&basic.limits) >= SAMPLED_IMAGES),
+            (
+                "a depth attachment of floats",
+                depth.optimal_tiling_features.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT),
+            ),
         ];
         let unmet = needs.into_iter().filter(|(_, met)| !met).map(|(need, _)| need.to_owned());
         let text = |name: Result<&std::ffi::CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
-        let heaps =
-            memory.memory_heaps_as_slice().iter().filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        let kind = match basic.device_type {
+            vk::PhysicalDeviceType::DISCRETE_GPU => AdapterKind::Discrete,
+            vk::PhysicalDeviceType::INTEGRATED_GPU => AdapterKind::Integrated,
+            vk::PhysicalDeviceType::CPU => AdapterKind::Cpu,
+            _ => AdapterKind::Other,
+        };
+        let heaps = memory
+            .memory_heaps_as_slice()
+            .iter()
+            .filter(|heap| kind == AdapterKind::Integrated || heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
 
         Ok(Self {
             name: text(basic.device_name_as_c_str()),
-            kind: match basic.device_type {
-                vk::PhysicalDeviceType::DISCRETE_GPU => AdapterKind::Discrete,
-                vk::PhysicalDeviceType::INTEGRATED_GPU => AdapterKind::Integrated,
-                vk::PhysicalDeviceType::CPU => AdapterKind::Cpu,
-                _ => AdapterKind::Other,
-            },
+            kind,
             vendor_id: basic.vendor_id,
             driver: format!("{} {}", text(v12.driver_name_as_c_str()), text(v12.driver_info_as_c_str())),
             api_version: version_text(basic.api_version),
@@ -157,9 +178,10 @@ impl Adapter {
             capabilities: capabilities.intersection(Capabilities::ALL),
             limits: Limits {
                 memory_bytes: heaps.map(|heap| heap.size).max().unwrap_or(0),
-                storage_buffer_bytes: basic.limits.max_storage_buffer_range.into(),
-                image_side: basic.limits.max_image_dimension2_d.min(basic.limits.max_framebuffer_width),
-                sampled_images: basic.limits.max_per_stage_descriptor_sampled_images,
+                allocation_bytes: v11.max_memory_allocation_size,
+                storage_buffer_bytes: storage_buffer_bytes(&basic.limits, &v11, &v13),
+                image_side: image_side(&basic.limits),
+                sampled_images: sampled_images(&basic.limits),
                 subgroup_size: v11.subgroup_size,
                 preferred_task_invocations: mesh.max_preferred_task_work_group_invocations,
                 preferred_mesh_invocations: mesh.max_preferred_mesh_work_group_invocations,
@@ -175,62 +197,41 @@ impl Adapter {
     }
 }
 
-/// The index of the best able device among those that `wanted` names, by index or by a part of the name.
-pub(super) fn choose(adapters: &[Adapter], wanted: Option<&str>) -> Result<usize> {
-    let is_named = |&(index, adapter): &(usize, &Adapter)| match wanted.map(|wanted| (wanted, wanted.parse::<usize>()))
-    {
-        None => true,
-        // A longer number is a model, such as 4070.
-        Some((_, Ok(number @ ..100))) => number == index,
-        Some((part, _)) => adapter.name.to_lowercase().contains(&part.to_lowercase()),
-    };
-    let named: Vec<_> = adapters.iter().enumerate().filter(is_named).collect();
-    let able = named.iter().filter(|(_, adapter)| adapter.missing.is_empty());
-    let best = able.min_by_key(|(_, adapter)| (adapter.kind, !adapter.capabilities.mesh_shaders));
-    best.map(|&(index, _)| index).ok_or_else(|| {
-        let shortfalls: Vec<_> = named.iter().map(|(_, adapter)| adapter.shortfall()).collect();
-        Error::Unsupported(match wanted {
-            _ if !shortfalls.is_empty() => format!("no suitable device: {}", shortfalls.join("; ")),
-            Some(wanted) => format!("no device matches `{wanted}`; `vkgrit devices` lists them"),
-            None => "no Vulkan device was found".into(),
-        })
-    })
+fn storage_buffer_bytes(
+    limits: &vk::PhysicalDeviceLimits,
+    v11: &vk::PhysicalDeviceVulkan11Properties,
+    v13: &vk::PhysicalDeviceVulkan13Properties,
+) -> u64 {
+    let allocated = v11.max_memory_allocation_size / LARGEST_ALIGNMENT * LARGEST_ALIGNMENT;
+    u64::from(limits.max_storage_buffer_range).min(v13.max_buffer_size).min(allocated)
+}
+
+fn image_side(limits: &vk::PhysicalDeviceLimits) -> u32 {
+    let drawn = limits.max_framebuffer_width.min(limits.max_framebuffer_height);
+    limits.max_image_dimension2_d.min(drawn)
+}
+
+/// They count towards three limits, one of which the other descriptors share.
+fn sampled_images(limits: &vk::PhysicalDeviceLimits) -> u32 {
+    let spare = limits.max_per_stage_resources.saturating_sub(STORAGE_BUFFERS + STORAGE_IMAGES);
+    limits.max_per_stage_descriptor_sampled_images.min(limits.max_descriptor_set_sampled_images).min(spare)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn adapter(name: &str, kind: AdapterKind, missing: &[&str]) -> Adapter {
-        Adapter {
-            name: name.into(),
-            kind,
-            vendor_id: 0,
-            driver: String::new(),
-            api_version: String::new(),
-            missing: missing.iter().map(|&name| name.into()).collect(),
-            capabilities: Capabilities::ALL,
-            limits: Limits::default(),
-            queue_family: 0,
-        }
-    }
-
     #[test]
-    fn a_laptop_gets_its_able_discrete_device() {
-        let mut laptop = [
-            adapter("llvmpipe", AdapterKind::Cpu, &[]),
-            adapter("Iris", AdapterKind::Integrated, &[]),
-            adapter("RTX 4070", AdapterKind::Discrete, &[]),
-        ];
-        let chosen = [None, Some("iris"), Some("0"), Some("4070")].map(|wanted| choose(&laptop, wanted).unwrap());
-        assert_eq!(chosen, [2, 1, 0, 2]);
-        assert!(choose(&laptop, Some("7")).unwrap_err().to_string().contains("no device matches `7`"));
-
-        laptop[2].missing.push("shaderInt64".into());
-        assert_eq!(choose(&laptop, None).unwrap(), 1);
-        assert_eq!(
-            choose(&laptop, Some("rtx")).unwrap_err().to_string(),
-            "no suitable device: RTX 4070 lacks shaderInt64"
-        );
+    fn a_buffer_is_within_every_limit_on_its_size() {
+        let largest = |buffer: u64, allocation: u64| {
+            storage_buffer_bytes(
+                &vk::PhysicalDeviceLimits::default().max_storage_buffer_range(u32::MAX),
+                &vk::PhysicalDeviceVulkan11Properties::default().max_memory_allocation_size(allocation),
+                &vk::PhysicalDeviceVulkan13Properties::default().max_buffer_size(buffer),
+            )
+        };
+        assert_eq!(largest(2 << 30, u64::MAX), 2 << 30);
+        assert_eq!(largest(u64::MAX, (2 << 30) + 100), 2 << 30);
+        assert_eq!(largest(u64::MAX, u64::MAX), u64::from(u32::MAX));
     }
 }

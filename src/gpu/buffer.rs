@@ -1,46 +1,10 @@
-//! Buffers, and the memory behind them and images.
+//! Buffers.
 
 use ash::vk;
 use bytemuck::Pod;
-pub(crate) use gpu_allocator::MemoryLocation as Memory;
-use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
-use super::{Gpu, Owned};
+use super::{Gpu, Memory, Owned, memory::Block};
 use crate::{Error, Result};
-
-/// Memory that is freed on drop.
-pub(super) struct Block {
-    gpu: Gpu,
-    pub allocation: Allocation,
-}
-
-impl Block {
-    pub fn new(
-        gpu: &Gpu,
-        name: &str,
-        requirements: vk::MemoryRequirements,
-        location: Memory,
-        linear: bool,
-    ) -> Result<Self> {
-        let request = AllocationCreateDesc {
-            name,
-            requirements,
-            location,
-            linear,
-            allocation_scheme: AllocationScheme::GpuAllocatorManaged,
-        };
-        let allocation = gpu.allocator().allocate(&request);
-        let allocation = allocation
-            .map_err(|cause| Error::Vulkan(format!("{} MiB for {name}: {cause}", requirements.size >> 20)))?;
-        Ok(Self { gpu: gpu.clone(), allocation })
-    }
-}
-
-impl Drop for Block {
-    fn drop(&mut self) {
-        self.gpu.allocator().free(std::mem::take(&mut self.allocation)).expect("the block came from this allocator");
-    }
-}
 
 pub(crate) struct Buffer {
     handle: Owned<vk::Buffer>,
@@ -51,7 +15,14 @@ pub(crate) struct Buffer {
 impl Buffer {
     /// Room for `count` values, and for at least one, that shaders bind whole.
     pub fn storage<T>(gpu: &Gpu, name: &str, count: usize) -> Result<Self> {
-        let (bytes, limit) = ((count.max(1) * size_of::<T>()) as u64, gpu.adapter().limits.storage_buffer_bytes);
+        let bytes = (count.max(1) * size_of::<T>()) as u64;
+        Self::expect_bindable(gpu, name, bytes)?;
+        Self::new(gpu, name, bytes, Memory::GpuOnly)
+    }
+
+    /// Fails unless the device can have a storage buffer of this size.
+    pub fn expect_bindable(gpu: &Gpu, name: &str, bytes: u64) -> Result<()> {
+        let limit = gpu.adapter().limits.storage_buffer_bytes;
         if bytes > limit {
             let (needed, device) = (bytes.div_ceil(1 << 20), &gpu.adapter().name);
             return Err(Error::Unsupported(format!(
@@ -59,7 +30,7 @@ impl Buffer {
                 limit >> 20
             )));
         }
-        Self::new(gpu, name, bytes, Memory::GpuOnly)
+        Ok(())
     }
 
     /// Like [`Self::storage`], with room for `spare` more where the device allows it.

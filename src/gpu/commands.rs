@@ -1,4 +1,4 @@
-//! Recording a frame: barriers, labelled and timed passes, dispatches, draws and copies.
+//! Recording a frame: barriers, labelled and timed passes, dispatches and draws. `transfer.rs` has the copies.
 //!
 //! Every `unsafe` block here records one command. It holds because a `Commands` is made only round a command
 //! buffer that is recording, and because what a command names is borrowed now and retired rather than dropped.
@@ -10,13 +10,12 @@ use bytemuck::Pod;
 use glam::UVec2;
 
 use super::{
-    Buffer, DescriptorSet, Gpu, Image, Memory, PassTime, Pipeline, PipelineLayout, PipelineStatistics,
+    Buffer, DescriptorSet, Feed, Gpu, Image, PassTime, Pipeline, PipelineLayout, PipelineStatistics, Submitter,
     barrier::{self, Access},
     query::Queries,
+    staging::Staging,
 };
 use crate::Result;
-
-const STAGING_BYTES: usize = 4 << 20;
 
 /// Hears each barrier's name and says whether to record it, so that a test can leave one out.
 pub(crate) type BarrierFilter = Arc<dyn Fn(&'static str) -> bool + Send + Sync>;
@@ -24,15 +23,25 @@ pub(crate) type BarrierFilter = Arc<dyn Fn(&'static str) -> bool + Send + Sync>;
 /// What a frame's commands need until they have run. Reused once they have.
 pub(crate) struct FrameResources {
     queries: Queries,
-    staging: Buffer,
-    staged: usize,
+    pub(super) staging: Staging,
     retired: Vec<Box<dyn Any + Send>>,
+    is_in_use: bool,
 }
 
 impl FrameResources {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let staging = Buffer::new(gpu, "staging", STAGING_BYTES as u64, Memory::CpuToGpu)?;
-        Ok(Self { queries: Queries::new(gpu)?, staging, staged: 0, retired: Vec::new() })
+        Ok(Self { queries: Queries::new(gpu)?, staging: Staging::new(gpu)?, retired: Vec::new(), is_in_use: false })
+    }
+
+    /// Frees what the frame retired, and the staging that it alone needed.
+    ///
+    /// # Safety
+    /// The commands last recorded with these resources have run, and so have all before them.
+    pub unsafe fn release(&mut self) {
+        if std::mem::take(&mut self.is_in_use) {
+            self.retired.clear();
+            self.staging.end_frame();
+        }
     }
 
     pub fn times(&self) -> Result<Vec<PassTime>> {
@@ -46,21 +55,34 @@ impl FrameResources {
 
 pub(crate) struct Commands<'a> {
     pub gpu: &'a Gpu,
-    raw: vk::CommandBuffer,
-    resources: &'a mut FrameResources,
+    pub(super) raw: vk::CommandBuffer,
+    pub(super) resources: &'a mut FrameResources,
+    /// The owner of the command buffer, unless that is a host.
+    pub(super) submitter: Option<&'a mut Submitter>,
     /// Whether passes get timestamps as well as labels.
     timed: bool,
     pub barrier_filter: Option<BarrierFilter>,
 }
 
 impl<'a> Commands<'a> {
+    /// Records into a host's command buffer.
+    ///
     /// # Safety
-    /// `raw` is recording outside a render pass, and the commands last recorded with `resources` have run.
+    /// `raw` is recording outside a render pass, and `resources` have been released since their last use.
     pub unsafe fn new(gpu: &'a Gpu, raw: vk::CommandBuffer, resources: &'a mut FrameResources) -> Self {
-        resources.retired.clear();
-        resources.staged = 0;
+        resources.is_in_use = true;
         resources.queries.begin(raw);
-        Self { gpu, raw, resources, timed: true, barrier_filter: None }
+        Self { gpu, raw, resources, submitter: None, timed: true, barrier_filter: None }
+    }
+
+    /// Records into a command buffer of our own, which the caller then submits.
+    ///
+    /// # Safety
+    /// `resources` have been released since their last use.
+    pub unsafe fn begin(gpu: &'a Gpu, submitter: &'a mut Submitter, resources: &'a mut FrameResources) -> Result<Self> {
+        // SAFETY: it has just begun.
+        let commands = unsafe { Self::new(gpu, submitter.begin()?, resources) };
+        Ok(Self { submitter: Some(submitter), ..commands })
     }
 
     /// Keeps `object` until this frame, and so every earlier one, has ended.
@@ -108,12 +130,11 @@ impl<'a> Commands<'a> {
         })
     }
 
-    /// Gathers pipeline statistics over `record`, once a frame at most, if `wanted` and the device can.
-    pub fn with_statistics<T>(&mut self, wanted: bool, record: impl FnOnce(&mut Self) -> T) -> T {
-        if !wanted {
-            return record(self);
-        }
-        self.resources.queries.begin_statistics(self.raw);
+    /// Gathers pipeline statistics over `record`, whose draws are all of one `feed`, if one is given and the device
+    /// can. Once a frame at most.
+    pub fn with_statistics<T>(&mut self, feed: Option<Feed>, record: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(feed) = feed else { return record(self) };
+        self.resources.queries.begin_statistics(self.raw, feed);
         let result = record(self);
         self.resources.queries.end_statistics(self.raw);
         result
@@ -138,10 +159,8 @@ impl<'a> Commands<'a> {
     }
 
     pub(super) fn initialize(&mut self, image: &Image) {
-        let accesses = match image.spec.layout() {
-            vk::ImageLayout::DEPTH_ATTACHMENT_OPTIMAL => barrier::DEPTH_READ_WRITE.accesses,
-            _ => vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE,
-        };
+        let any_access = vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE;
+        let accesses = if image.spec.is_depth() { barrier::DEPTH_READ_WRITE.accesses } else { any_access };
         let barrier = [vk::ImageMemoryBarrier2::default()
             .dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
             .dst_access_mask(accesses)
@@ -220,93 +239,4 @@ impl<'a> Commands<'a> {
         let (device, buffer) = (self.gpu.device(), buffer.raw());
         unsafe { device.cmd_draw_indirect_count(self.raw, buffer, commands as u64, buffer, count as u64, most, 16) };
     }
-
-    pub fn zero(&mut self, buffer: &Buffer) {
-        unsafe { self.gpu.device().cmd_fill_buffer(self.raw, buffer.raw(), 0, vk::WHOLE_SIZE, 0) };
-    }
-
-    /// Writes a small value that travels in the command buffer itself.
-    pub fn update(&mut self, buffer: &Buffer, value: &impl Pod) {
-        unsafe { self.gpu.device().cmd_update_buffer(self.raw, buffer.raw(), 0, bytemuck::bytes_of(value)) };
-    }
-
-    /// Copies the first `size` bytes of `from` to `dst_offset` in `to`.
-    pub fn copy(&mut self, from: &Buffer, to: &Buffer, dst_offset: u64, size: u64) {
-        let region = vk::BufferCopy { src_offset: 0, dst_offset, size };
-        unsafe { self.gpu.device().cmd_copy_buffer(self.raw, from.raw(), to.raw(), &[region]) };
-    }
-
-    pub fn upload(&mut self, to: &Buffer, dst_offset: u64, bytes: &[u8]) -> Result<()> {
-        let (from, src_offset) = self.stage(bytes)?;
-        let region = vk::BufferCopy { src_offset, dst_offset, size: bytes.len() as u64 };
-        unsafe { self.gpu.device().cmd_copy_buffer(self.raw, from, to.raw(), &[region]) };
-        Ok(())
-    }
-
-    /// Fills an image's first level, and each later one from the level before.
-    pub fn upload_mipmapped(&mut self, image: &Image, texels: &[u8]) -> Result<()> {
-        let (device, layout) = (self.gpu.device(), image.spec.layout());
-        let (from, offset) = self.stage(texels)?;
-        unsafe {
-            device.cmd_copy_buffer_to_image(
-                self.raw,
-                from,
-                image.raw(),
-                layout,
-                &[first_level(image).buffer_offset(offset)],
-            )
-        };
-        let corners = |level: u32| {
-            let size = (image.spec.size >> level).max(UVec2::ONE).as_ivec2();
-            [vk::Offset3D::default(), vk::Offset3D { x: size.x, y: size.y, z: 1 }]
-        };
-        for level in 1..image.spec.levels {
-            self.barrier(barrier::TRANSFER_WRITE, barrier::TRANSFER_READ, "texture level -> next level");
-            let blit = vk::ImageBlit {
-                src_subresource: color_level(level - 1),
-                src_offsets: corners(level - 1),
-                dst_subresource: color_level(level),
-                dst_offsets: corners(level),
-            };
-            unsafe {
-                device.cmd_blit_image(self.raw, image.raw(), layout, image.raw(), layout, &[blit], vk::Filter::LINEAR)
-            };
-        }
-        Ok(())
-    }
-
-    /// Copies an image's first level, row by row with no padding.
-    pub fn copy_image(&mut self, from: &Image, to: &Buffer) {
-        unsafe {
-            self.gpu.device().cmd_copy_image_to_buffer(
-                self.raw,
-                from.raw(),
-                from.spec.layout(),
-                to.raw(),
-                &[first_level(from)],
-            )
-        };
-    }
-
-    fn stage(&mut self, bytes: &[u8]) -> Result<(vk::Buffer, u64)> {
-        if self.resources.staged + bytes.len() > self.resources.staging.bytes() as usize {
-            let larger = Buffer::new(self.gpu, "staging", bytes.len().max(STAGING_BYTES) as u64, Memory::CpuToGpu)?;
-            let full = std::mem::replace(&mut self.resources.staging, larger);
-            self.retire(full);
-            self.resources.staged = 0;
-        }
-        let start = self.resources.staged;
-        self.resources.staging.write()[start..start + bytes.len()].copy_from_slice(bytes);
-        self.resources.staged = (start + bytes.len()).next_multiple_of(16);
-        Ok((self.resources.staging.raw(), start as u64))
-    }
-}
-
-fn color_level(level: u32) -> vk::ImageSubresourceLayers {
-    vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).mip_level(level).layer_count(1)
-}
-
-fn first_level(image: &Image) -> vk::BufferImageCopy {
-    let extent = vk::Extent3D { width: image.spec.size.x, height: image.spec.size.y, depth: 1 };
-    vk::BufferImageCopy::default().image_subresource(color_level(0)).image_extent(extent)
 }

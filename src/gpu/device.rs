@@ -1,8 +1,7 @@
-//! The logical device, ours or a host's, and handles that free themselves on it.
+//! The logical device, ours or a host's.
 
 use std::{
-    ffi::{CStr, CString},
-    ops::Deref,
+    ffi::CStr,
     sync::{Arc, Mutex, MutexGuard},
 };
 
@@ -13,7 +12,10 @@ use ash::{
 };
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
-use super::{Adapter, AdapterKind, Capabilities, DeviceFeatures, Messages, Validation, adapter, instance::Instance};
+use super::{
+    Adapter, AdapterKind, Capabilities, DeviceFeatures, Messages, Validation, adapter, choice::choose,
+    instance::Instance, memory,
+};
 use crate::{Error, Result};
 
 /// How to open a device.
@@ -64,6 +66,7 @@ pub struct Gpu(Arc<Shared>);
 /// Fields drop in this order: memory, then the device, then its instance.
 struct Shared {
     allocator: Mutex<Allocator>,
+    host_memory_types: u32,
     adapter: Adapter,
     device: ash::Device,
     physical_device: vk::PhysicalDevice,
@@ -74,7 +77,7 @@ struct Shared {
     ours: Option<OwnDevice>,
 }
 
-struct OwnDevice(ash::Device, Instance);
+struct OwnDevice(ash::Device, Arc<Instance>);
 
 impl Drop for OwnDevice {
     fn drop(&mut self) {
@@ -86,18 +89,48 @@ impl Drop for OwnDevice {
 impl Gpu {
     /// Opens the device that `options` ask for.
     pub fn new(options: &GpuOptions) -> Result<Self> {
+        let instance = Self::create_instance(options)?;
+        let (physical_device, adapter) = Self::choose_device(&instance, options, |_, _| true)?;
+        Self::open(instance, physical_device, adapter, options)
+    }
+
+    pub(super) fn create_instance(options: &GpuOptions) -> Result<Arc<Instance>> {
+        if !options.surface_extensions.is_empty() && !options.surface_extensions.contains(&ash::khr::surface::NAME) {
+            return Err(Error::Invalid("the surface extensions lack VK_KHR_surface".into()));
+        }
         // The layer is set up with the instance, so for this mode the device has to be known beforehand.
         let is_for_cpu = options.validation == Validation::Gpu && {
             let adapters = adapter::adapters()?;
-            adapters[adapter::choose(&adapters, options.device.as_deref())?].kind == AdapterKind::Cpu
+            adapters[choose(&adapters, options.device.as_deref())?].kind == AdapterKind::Cpu
         };
         if is_for_cpu {
             log::warn!("on a software device, GPU-assisted validation leaves descriptors and buffer bounds unchecked");
         }
-        let instance = Instance::new(options.validation, is_for_cpu, &options.surface_extensions)?;
+        Instance::new(options.validation, is_for_cpu, &options.surface_extensions).map(Arc::new)
+    }
+
+    /// `can_present` is asked about each able device and its queue family.
+    pub(super) fn choose_device(
+        instance: &Instance,
+        options: &GpuOptions,
+        can_present: impl Fn(vk::PhysicalDevice, u32) -> bool,
+    ) -> Result<(vk::PhysicalDevice, Adapter)> {
         let (physical_devices, mut adapters) = adapter::enumerate(&instance.raw)?;
-        let chosen = adapter::choose(&adapters, options.device.as_deref())?;
-        let (physical_device, adapter) = (physical_devices[chosen], adapters.swap_remove(chosen));
+        for (&device, adapter) in physical_devices.iter().zip(&mut adapters) {
+            if adapter.missing.is_empty() && !can_present(device, adapter.queue_family) {
+                adapter.missing.push("a way to show pictures on this display".into());
+            }
+        }
+        let chosen = choose(&adapters, options.device.as_deref())?;
+        Ok((physical_devices[chosen], adapters.swap_remove(chosen)))
+    }
+
+    pub(super) fn open(
+        instance: Arc<Instance>,
+        physical_device: vk::PhysicalDevice,
+        adapter: Adapter,
+        options: &GpuOptions,
+    ) -> Result<Self> {
         let capabilities = adapter.capabilities.intersection(options.capabilities);
 
         let mut features = DeviceFeatures::new(capabilities);
@@ -149,7 +182,10 @@ impl Gpu {
             buffer_device_address: false,
             allocation_sizes: gpu_allocator::AllocationSizes::new(64 << 20, 64 << 20),
         });
+        // SAFETY: the device is this instance's.
+        let memory_types = unsafe { instance.get_physical_device_memory_properties(physical_device) };
         Ok(Self(Arc::new(Shared {
+            host_memory_types: memory::host_types(&memory_types),
             allocator: Mutex::new(allocator.map_err(|cause| Error::Vulkan(cause.to_string()))?),
             mesh_shader: mesh_shader::Device::new(&instance, &device),
             debug_utils: debug_utils.then(|| debug_utils::Device::new(&instance, &device)),
@@ -188,6 +224,13 @@ impl Gpu {
         self.allocator().generate_report().allocations.len()
     }
 
+    /// A new device that passes for one of another kind, so that a test can take that kind's paths.
+    #[cfg(feature = "check")]
+    pub(crate) fn posing_as(mut self, kind: AdapterKind) -> Self {
+        Arc::get_mut(&mut self.0).expect("nothing has been made on it").adapter.kind = kind;
+        self
+    }
+
     /// The device's functions, for commands of your own.
     pub fn device(&self) -> &ash::Device {
         &self.0.device
@@ -211,6 +254,10 @@ impl Gpu {
         self.0.allocator.lock().unwrap()
     }
 
+    pub(super) fn host_memory_types(&self) -> u32 {
+        self.0.host_memory_types
+    }
+
     pub(super) fn mesh_shader(&self) -> &mesh_shader::Device {
         &self.0.mesh_shader
     }
@@ -221,45 +268,5 @@ impl Gpu {
 
     pub(super) fn checkpoints(&self) -> Option<&checkpoints::Device> {
         self.0.checkpoints.as_ref()
-    }
-
-    /// Names `handle` for the validation layer and for debuggers.
-    pub(super) fn name(&self, handle: impl vk::Handle, name: &str) -> Result<()> {
-        let Some(debug_utils) = self.debug_utils() else { return Ok(()) };
-        let name = CString::new(name.replace('\0', "")).expect("no NUL is left");
-        let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
-        // SAFETY: the handle is this device's.
-        Ok(unsafe { debug_utils.set_debug_utils_object_name(&info) }?)
-    }
-
-    /// Names a new handle of this device, and takes charge of it.
-    pub(super) fn own<H: vk::Handle + Copy>(&self, name: &str, handle: H, destroy: Destroy<H>) -> Result<Owned<H>> {
-        let owned = Owned { gpu: self.clone(), handle, destroy };
-        self.name(handle, name)?;
-        Ok(owned)
-    }
-}
-
-type Destroy<H> = unsafe fn(&ash::Device, H, Option<&vk::AllocationCallbacks<'_>>);
-
-/// A named handle that is destroyed on drop.
-pub(crate) struct Owned<H: Copy> {
-    pub(super) gpu: Gpu,
-    handle: H,
-    destroy: Destroy<H>,
-}
-
-impl<H: Copy> Deref for Owned<H> {
-    type Target = H;
-
-    fn deref(&self) -> &H {
-        &self.handle
-    }
-}
-
-impl<H: Copy> Drop for Owned<H> {
-    fn drop(&mut self) {
-        // SAFETY: `own` paired the handle with its destructor, and no frame in flight uses it.
-        unsafe { (self.destroy)(self.gpu.device(), self.handle, None) };
     }
 }

@@ -16,12 +16,20 @@ pub struct Capabilities {
     pub mesh_statistics: bool,
     /// Checkpoints, which name the pass in which a device was lost. A host that sets its own leaves this off.
     pub checkpoints: bool,
+    /// The promise that a subgroup comes together again after a branch; else that is taken on trust.
+    #[serde(default)]
+    pub maximal_reconvergence: bool,
 }
 
 impl Capabilities {
     /// Everything.
-    pub const ALL: Self =
-        Self { mesh_shaders: true, reduction_samplers: true, mesh_statistics: true, checkpoints: true };
+    pub const ALL: Self = Self {
+        mesh_shaders: true,
+        reduction_samplers: true,
+        mesh_statistics: true,
+        checkpoints: true,
+        maximal_reconvergence: true,
+    };
 
     pub(super) fn intersection(self, other: Self) -> Self {
         let mesh_shaders = self.mesh_shaders && other.mesh_shaders;
@@ -30,11 +38,14 @@ impl Capabilities {
             reduction_samplers: self.reduction_samplers && other.reduction_samplers,
             mesh_statistics: mesh_shaders && self.mesh_statistics && other.mesh_statistics,
             checkpoints: self.checkpoints && other.checkpoints,
+            maximal_reconvergence: self.maximal_reconvergence && other.maximal_reconvergence,
         }
     }
 }
 
 /// What to enable on a device for the renderer. A host switches on its own features beside these.
+///
+/// The `p_next` of its fields is never followed or written. Push other structures onto what [`Self::chain`] returns.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct DeviceFeatures {
     /// Vulkan 1.0.
@@ -48,12 +59,26 @@ pub struct DeviceFeatures {
     /// `VK_EXT_mesh_shader`; chained only if `mesh_shader` is set.
     pub mesh: vk::PhysicalDeviceMeshShaderFeaturesEXT<'static>,
     checkpoints: bool,
+    maximal_reconvergence: bool,
+    chained: Chained,
+}
+
+/// The copies that [`DeviceFeatures::chain`] links. Each call makes them anew, so no stale link is ever followed.
+#[derive(Clone, Copy, Debug, Default)]
+struct Chained {
+    core: vk::PhysicalDeviceFeatures2<'static>,
+    v11: vk::PhysicalDeviceVulkan11Features<'static>,
+    v12: vk::PhysicalDeviceVulkan12Features<'static>,
+    v13: vk::PhysicalDeviceVulkan13Features<'static>,
+    mesh: vk::PhysicalDeviceMeshShaderFeaturesEXT<'static>,
+    reconvergence: vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'static>,
 }
 
 impl DeviceFeatures {
     /// The required features, and those behind `capabilities`.
     pub fn new(capabilities: Capabilities) -> Self {
-        let mut features = Self { checkpoints: capabilities.checkpoints, ..Self::default() };
+        let Capabilities { checkpoints, maximal_reconvergence, .. } = capabilities;
+        let mut features = Self { checkpoints, maximal_reconvergence, ..Self::default() };
         for (_, flag) in features.required() {
             *flag = vk::TRUE;
         }
@@ -67,15 +92,35 @@ impl DeviceFeatures {
 
     /// The device extensions that these features belong to.
     pub fn extensions(&self) -> Vec<&'static CStr> {
-        let mesh = (self.mesh.mesh_shader == vk::TRUE).then_some(ash::ext::mesh_shader::NAME);
-        mesh.into_iter().chain(self.checkpoints.then_some(ash::nv::device_diagnostic_checkpoints::NAME)).collect()
+        let extensions = [
+            (ash::ext::mesh_shader::NAME, self.mesh.mesh_shader == vk::TRUE),
+            (ash::nv::device_diagnostic_checkpoints::NAME, self.checkpoints),
+            (ash::khr::shader_maximal_reconvergence::NAME, self.maximal_reconvergence),
+        ];
+        extensions.into_iter().filter(|&(_, is_wanted)| is_wanted).map(|(name, _)| name).collect()
     }
 
-    /// Chains the features onto `info`.
+    /// Chains the features onto `info`. It may be called again, on this value or on a copy.
     pub fn chain<'a>(&'a mut self, info: vk::DeviceCreateInfo<'a>) -> vk::DeviceCreateInfo<'a> {
-        let info =
-            info.push_next(&mut self.core).push_next(&mut self.v11).push_next(&mut self.v12).push_next(&mut self.v13);
-        if self.mesh.mesh_shader == vk::TRUE { info.push_next(&mut self.mesh) } else { info }
+        let p_next = std::ptr::null_mut();
+        self.chained = Chained {
+            core: vk::PhysicalDeviceFeatures2 { p_next, ..self.core },
+            v11: vk::PhysicalDeviceVulkan11Features { p_next, ..self.v11 },
+            v12: vk::PhysicalDeviceVulkan12Features { p_next, ..self.v12 },
+            v13: vk::PhysicalDeviceVulkan13Features { p_next, ..self.v13 },
+            mesh: vk::PhysicalDeviceMeshShaderFeaturesEXT { p_next, ..self.mesh },
+            reconvergence: vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default()
+                .shader_maximal_reconvergence(true),
+        };
+        let Chained { core, v11, v12, v13, mesh, reconvergence } = &mut self.chained;
+        let mut info = info.push_next(core).push_next(v11).push_next(v12).push_next(v13);
+        if self.mesh.mesh_shader == vk::TRUE {
+            info = info.push_next(mesh);
+        }
+        if self.maximal_reconvergence {
+            info = info.push_next(reconvergence);
+        }
+        info
     }
 
     fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 18] {
@@ -110,16 +155,27 @@ impl DeviceFeatures {
         // SAFETY: `device` is one of this instance's.
         let extensions = unsafe { instance.enumerate_device_extension_properties(device) }?;
         let offers = |name| extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
-        let mut offered = Self { checkpoints: offers(ash::nv::device_diagnostic_checkpoints::NAME), ..Self::default() };
-        let Self { v11, v12, v13, mesh, .. } = &mut offered;
+        let mut offered = Chained::default();
+        let Chained { v11, v12, v13, mesh, reconvergence, .. } = &mut offered;
         let mut query = vk::PhysicalDeviceFeatures2::default().push_next(v11).push_next(v12).push_next(v13);
         if offers(ash::ext::mesh_shader::NAME) {
             query = query.push_next(mesh);
         }
+        if offers(ash::khr::shader_maximal_reconvergence::NAME) {
+            query = query.push_next(reconvergence);
+        }
         // SAFETY: as above, and the device knows every structure in the chain.
         unsafe { instance.get_physical_device_features2(device, &mut query) };
-        offered.core.features = query.features;
-        Ok(offered)
+        Ok(Self {
+            core: vk::PhysicalDeviceFeatures2::default().features(query.features),
+            v11: offered.v11,
+            v12: offered.v12,
+            v13: offered.v13,
+            mesh: offered.mesh,
+            checkpoints: offers(ash::nv::device_diagnostic_checkpoints::NAME),
+            maximal_reconvergence: offered.reconvergence.shader_maximal_reconvergence == vk::TRUE,
+            chained: Chained::default(),
+        })
     }
 
     pub(super) fn missing(mut self) -> Vec<String> {
@@ -132,6 +188,7 @@ impl DeviceFeatures {
             reduction_samplers: self.v12.sampler_filter_minmax == vk::TRUE,
             mesh_statistics: self.mesh.mesh_shader_queries & self.core.features.pipeline_statistics_query == vk::TRUE,
             checkpoints: self.checkpoints,
+            maximal_reconvergence: self.maximal_reconvergence,
         }
     }
 }
@@ -139,6 +196,31 @@ impl DeviceFeatures {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// How many structures are chained. Each must lie inside `features`, and the chain must end.
+    fn chain_length(features: &mut DeviceFeatures) -> usize {
+        let start = std::ptr::from_ref(features).addr();
+        let mut next = features.chain(vk::DeviceCreateInfo::default()).p_next.cast::<vk::BaseInStructure>();
+        let mut length = 0;
+        while !next.is_null() {
+            assert!((start..start + size_of::<DeviceFeatures>()).contains(&next.addr()), "a link dangles");
+            assert!(length < 100, "the chain is a loop");
+            // SAFETY: it points into `features`.
+            (next, length) = (unsafe { (*next).p_next }, length + 1);
+        }
+        length
+    }
+
+    #[test]
+    fn features_can_be_chained_again_and_after_a_move() {
+        let mut features = DeviceFeatures::new(Capabilities::ALL);
+        assert_eq!([chain_length(&mut features), chain_length(&mut features)], [6, 6]);
+        let mut moved = Box::new(features);
+        moved.v12.p_next = std::ptr::dangling_mut();
+        moved.mesh.mesh_shader = vk::FALSE;
+        assert_eq!(chain_length(&mut moved), 5);
+        assert!(features.v11.p_next.is_null());
+    }
 
     #[test]
     fn a_missing_feature_is_named() {

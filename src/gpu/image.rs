@@ -3,8 +3,8 @@
 use ash::vk;
 use glam::UVec2;
 
-use super::{Commands, Gpu, Memory, Owned, buffer::Block};
-use crate::Result;
+use super::{Commands, Gpu, Memory, Owned, memory::Block};
+use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
 pub(crate) struct ImageSpec {
@@ -21,7 +21,11 @@ impl ImageSpec {
         Self { size, levels: 1, format, usage: Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_SRC }
     }
 
-    fn is_depth(&self) -> bool {
+    pub(super) fn level_size(&self, level: u32) -> UVec2 {
+        (self.size >> level).max(UVec2::ONE)
+    }
+
+    pub(super) fn is_depth(&self) -> bool {
         self.usage.contains(vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT)
     }
 
@@ -33,7 +37,8 @@ impl ImageSpec {
 
     /// The layout in which the image spends its life, so that memory barriers alone order its uses.
     pub(super) fn layout(&self) -> vk::ImageLayout {
-        if self.is_depth() { vk::ImageLayout::DEPTH_ATTACHMENT_OPTIMAL } else { vk::ImageLayout::GENERAL }
+        // The layout for depth alone would need `separateDepthStencilLayouts`.
+        if self.is_depth() { vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL } else { vk::ImageLayout::GENERAL }
     }
 }
 
@@ -53,7 +58,11 @@ impl Image {
 
     /// Leaves the layout transition to the caller.
     pub(super) fn undefined(gpu: &Gpu, name: &str, spec: ImageSpec) -> Result<Self> {
-        let device = gpu.device();
+        let (device, most) = (gpu.device(), gpu.adapter().limits.image_side);
+        if spec.size.min_element() == 0 || spec.size.max_element() > most {
+            let (UVec2 { x, y }, device) = (spec.size, &gpu.adapter().name);
+            return Err(Error::Unsupported(format!("{name} is {x}x{y}, and {device} has sides from 1 to {most}")));
+        }
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(spec.format)

@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use super::{Gpu, Owned, SetLayout};
+use super::{Gpu, Owned, SetLayout, spirv};
 use crate::Result;
 
 /// SPIR-V that is embedded in the library.
@@ -71,7 +71,10 @@ impl Pipeline {
 }
 
 fn create_module(gpu: &Gpu, shader: &Shader) -> Result<Owned<vk::ShaderModule>> {
-    let words: Vec<u32> = bytemuck::pod_collect_to_vec(shader.spirv);
+    let mut words: Vec<u32> = bytemuck::pod_collect_to_vec(shader.spirv);
+    if gpu.adapter().capabilities.maximal_reconvergence {
+        words = spirv::with_maximal_reconvergence(&words);
+    }
     // SAFETY: the build script compiled this SPIR-V.
     let module =
         unsafe { gpu.device().create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) }?;

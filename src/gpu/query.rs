@@ -22,7 +22,8 @@ pub struct PassTime {
 /// What the graphics pipeline did, as the device counts it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PipelineStatistics {
-    /// Triangles that left clipping.
+    /// After a vertex shader, triangles that left clipping. After a mesh shader, where Vulkan forbids that count,
+    /// those that it emitted towards the fragment shader.
     pub clipping_primitives: u64,
     /// Fragment shader invocations.
     pub fragment_invocations: u64,
@@ -32,35 +33,62 @@ pub struct PipelineStatistics {
     pub mesh_invocations: u64,
 }
 
+/// The stage that feeds the rasterizer. Vulkan forbids each one's counters while the other draws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Feed {
+    Vertex,
+    Mesh,
+}
+
+/// The pools for statistics, of one query each.
+struct Counters {
+    vertex: Owned<vk::QueryPool>,
+    mesh: Owned<vk::QueryPool>,
+    mesh_primitives: Owned<vk::QueryPool>,
+}
+
+impl Feed {
+    fn counts(self) -> vk::QueryPipelineStatisticFlags {
+        use vk::QueryPipelineStatisticFlags as Count;
+        let own = match self {
+            Self::Vertex => Count::CLIPPING_PRIMITIVES,
+            Self::Mesh => Count::TASK_SHADER_INVOCATIONS_EXT | Count::MESH_SHADER_INVOCATIONS_EXT,
+        };
+        own | Count::FRAGMENT_SHADER_INVOCATIONS
+    }
+}
+
 /// The queries of one frame.
 pub(super) struct Queries {
     timestamps: Owned<vk::QueryPool>,
     written: u32,
     spans: Vec<(&'static CStr, Range<u32>)>,
-    statistics: Option<Owned<vk::QueryPool>>,
-    has_statistics: bool,
+    counters: Option<Counters>,
+    /// What this frame counts, if anything.
+    counted: Option<Feed>,
 }
 
 impl Queries {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        use vk::QueryPipelineStatisticFlags as Count;
         let pool = |name, info: vk::QueryPoolCreateInfo| {
             // SAFETY: the device has the features for this kind of query.
             gpu.own(name, unsafe { gpu.device().create_query_pool(&info, None) }?, ash::Device::destroy_query_pool)
         };
         let info = |kind, count| vk::QueryPoolCreateInfo::default().query_type(kind).query_count(count);
-        let counts = Count::CLIPPING_PRIMITIVES
-            | Count::FRAGMENT_SHADER_INVOCATIONS
-            | Count::TASK_SHADER_INVOCATIONS_EXT
-            | Count::MESH_SHADER_INVOCATIONS_EXT;
-        let statistics =
-            || pool("pipeline statistics", info(vk::QueryType::PIPELINE_STATISTICS, 1).pipeline_statistics(counts));
+        let statistics = |feed: Feed| info(vk::QueryType::PIPELINE_STATISTICS, 1).pipeline_statistics(feed.counts());
+        let counters = || -> Result<_> {
+            Ok(Counters {
+                vertex: pool("vertex statistics", statistics(Feed::Vertex))?,
+                mesh: pool("mesh statistics", statistics(Feed::Mesh))?,
+                mesh_primitives: pool("mesh primitives", info(vk::QueryType::MESH_PRIMITIVES_GENERATED_EXT, 1))?,
+            })
+        };
         Ok(Self {
             timestamps: pool("timestamps", info(vk::QueryType::TIMESTAMP, MAX_TIMESTAMPS))?,
             written: 0,
             spans: Vec::new(),
-            statistics: gpu.adapter().capabilities.mesh_statistics.then(statistics).transpose()?,
-            has_statistics: false,
+            counters: gpu.adapter().capabilities.mesh_statistics.then(counters).transpose()?,
+            counted: None,
         })
     }
 
@@ -70,7 +98,7 @@ impl Queries {
 
     /// Forgets the last frame, and stamps the start of this one.
     pub fn begin(&mut self, cmd: vk::CommandBuffer) {
-        (self.written, self.has_statistics) = (0, false);
+        (self.written, self.counted) = (0, None);
         self.spans.clear();
         // SAFETY: `cmd` is recording, and the frame that last used the pool has ended.
         unsafe { self.device().cmd_reset_query_pool(cmd, *self.timestamps, 0, MAX_TIMESTAMPS) };
@@ -100,20 +128,29 @@ impl Queries {
         self.spans.push((name, start..self.latest()));
     }
 
-    pub fn begin_statistics(&mut self, cmd: vk::CommandBuffer) {
-        let Some(pool) = &self.statistics else { return };
-        // SAFETY: `cmd` is recording outside a render pass, and the frame that last used the pool has ended.
-        unsafe {
-            self.device().cmd_reset_query_pool(cmd, **pool, 0, 1);
-            self.device().cmd_begin_query(cmd, **pool, 0, Default::default());
+    pub fn begin_statistics(&mut self, cmd: vk::CommandBuffer, feed: Feed) {
+        self.counted = Some(feed);
+        for pool in self.counting_pools() {
+            // SAFETY: `cmd` is recording outside a render pass, and the frame that last used the pool has ended.
+            unsafe {
+                self.device().cmd_reset_query_pool(cmd, pool, 0, 1);
+                self.device().cmd_begin_query(cmd, pool, 0, Default::default());
+            }
         }
-        self.has_statistics = true;
     }
 
     pub fn end_statistics(&mut self, cmd: vk::CommandBuffer) {
-        if let Some(pool) = &self.statistics {
+        for pool in self.counting_pools() {
             // SAFETY: `begin_statistics` began it.
-            unsafe { self.device().cmd_end_query(cmd, **pool, 0) };
+            unsafe { self.device().cmd_end_query(cmd, pool, 0) };
+        }
+    }
+
+    fn counting_pools(&self) -> Vec<vk::QueryPool> {
+        match self.counters.as_ref().zip(self.counted) {
+            None => Vec::new(),
+            Some((counters, Feed::Vertex)) => vec![*counters.vertex],
+            Some((counters, Feed::Mesh)) => vec![*counters.mesh, *counters.mesh_primitives],
         }
     }
 
@@ -133,12 +170,26 @@ impl Queries {
     }
 
     pub fn statistics(&self) -> Result<Option<PipelineStatistics>> {
-        let Some(pool) = self.statistics.as_ref().filter(|_| self.has_statistics) else { return Ok(None) };
-        let mut counts = [[0u64; 4]];
-        // SAFETY: the query was ended, and has four counters.
-        unsafe { self.device().get_query_pool_results(**pool, 0, &mut counts, vk::QueryResultFlags::TYPE_64) }?;
-        let [[clipping_primitives, fragment_invocations, task_invocations, mesh_invocations]] = counts;
-        Ok(Some(PipelineStatistics { clipping_primitives, fragment_invocations, task_invocations, mesh_invocations }))
+        let Some((counters, feed)) = self.counters.as_ref().zip(self.counted) else { return Ok(None) };
+        Ok(Some(match feed {
+            Feed::Vertex => {
+                let [clipping_primitives, fragment_invocations] = self.counts(*counters.vertex)?;
+                PipelineStatistics { clipping_primitives, fragment_invocations, ..Default::default() }
+            }
+            Feed::Mesh => {
+                let [fragment_invocations, task_invocations, mesh_invocations] = self.counts(*counters.mesh)?;
+                let [clipping_primitives] = self.counts(*counters.mesh_primitives)?;
+                PipelineStatistics { clipping_primitives, fragment_invocations, task_invocations, mesh_invocations }
+            }
+        }))
+    }
+
+    /// The `N` counters of a pool's one query, in the order of their bits.
+    fn counts<const N: usize>(&self, pool: vk::QueryPool) -> Result<[u64; N]> {
+        let mut counts = [[0; N]];
+        // SAFETY: the query was ended, and has this many counters.
+        unsafe { self.device().get_query_pool_results(pool, 0, &mut counts, vk::QueryResultFlags::TYPE_64) }?;
+        Ok(counts[0])
     }
 }
 
@@ -150,6 +201,16 @@ fn milliseconds_between(start: u64, end: u64, limits: &Limits) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// VUIDs 07076 and 07073 of the draw commands, which older layers do not check.
+    #[test]
+    fn no_draw_meets_a_counter_of_the_other_pipeline() {
+        // The seven lowest bits count from input assembly to clipping, and the next two but one tessellation.
+        let of_vertex_stages = vk::QueryPipelineStatisticFlags::from_raw(0b11_0111_1111);
+        let of_mesh_stages = vk::QueryPipelineStatisticFlags::from_raw(0b11 << 11);
+        assert!(!Feed::Mesh.counts().intersects(of_vertex_stages) && Feed::Mesh.counts().contains(of_mesh_stages));
+        assert!(!Feed::Vertex.counts().intersects(of_mesh_stages));
+    }
 
     #[test]
     fn a_span_is_right_across_the_wrap() {

@@ -61,12 +61,15 @@ impl Submitter {
     }
 
     pub fn wait(&mut self) -> Result<()> {
-        if !std::mem::take(&mut self.in_flight) {
+        if !self.in_flight {
             return Ok(());
         }
         let gpu = &self.pool.gpu;
         // SAFETY: the fence was submitted.
-        unsafe { gpu.device().wait_for_fences(&[*self.fence], true, u64::MAX) }.map_err(|cause| explain(gpu, cause))
+        let waited = unsafe { gpu.device().wait_for_fences(&[*self.fence], true, u64::MAX) };
+        // A wait that fails for want of memory says nothing about the commands.
+        self.in_flight = !matches!(waited, Ok(()) | Err(vk::Result::ERROR_DEVICE_LOST));
+        waited.map_err(|cause| explain(gpu, cause))
     }
 }
 

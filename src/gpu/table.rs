@@ -67,7 +67,7 @@ impl<T: Pod> Table<T> {
                 &mut self.buffer,
                 Buffer::storage_with_spare::<T>(cmd.gpu, self.name, self.entries.len(), self.entries.len() / 4)?,
             );
-            return cmd.upload(&self.buffer, 0, bytemuck::cast_slice(&self.entries));
+            return cmd.load(&self.buffer, 0, bytemuck::cast_slice(&self.entries));
         }
         for start in edited_runs.into_iter().map(|run| run * RUN) {
             let run = &self.entries[start..self.entries.len().min(start + RUN)];

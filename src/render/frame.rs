@@ -40,7 +40,8 @@ impl Renderer {
         if !shadows.is_empty() {
             cmd.whole_pass(c"shadows", |cmd| shadows.iter().try_for_each(|shadow| shadow.draw_view(cmd)))?;
         }
-        cmd.with_statistics(self.settings.counting, |cmd| cmd.pass(c"visibility", |cmd| main.draw_view(cmd)))?;
+        let counted = self.settings.counting.then(|| self.variant.feed());
+        cmd.with_statistics(counted, |cmd| cmd.pass(c"visibility", |cmd| main.draw_view(cmd)))?;
 
         cmd.barrier(COMPUTE_WRITE, COMPUTE_READ_WRITE | TRANSFER_READ, "HZBs, counters -> resolve, readback");
         if shot.resolves && self.settings.gbuffer {

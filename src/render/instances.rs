@@ -14,6 +14,9 @@ use crate::{
 /// Fewer records than this are not worth another thread.
 const RECORDS_A_JOB: usize = 1 << 11;
 
+/// Shaders tell a move of this frame by 32 bits of the frame's number. Records are renewed before those come round.
+const FRAMES_A_RECORD: u32 = 1 << 31;
+
 pub(super) struct Instances {
     pub current: Buffer,
     /// What this frame's moves replaced.
@@ -35,10 +38,14 @@ impl Instances {
         })
     }
 
-    /// Uploads new instances, and stages moved ones. Says whether anything has changed.
-    pub fn upload(&mut self, cmd: &mut Commands, scene: &mut Scene, frame: u32) -> Result<bool> {
-        let (mut replaced, mut moved) = (Vec::new(), Vec::new());
+    /// Uploads new instances, and stages moved ones. Returns the greatest change to any.
+    pub fn upload(&mut self, cmd: &mut Commands, scene: &mut Scene, frame: u32) -> Result<Change> {
+        if frame.is_multiple_of(FRAMES_A_RECORD) {
+            scene.mark_instances_changed();
+        }
+        let (mut replaced, mut moved, mut greatest) = (Vec::new(), Vec::new(), Change::None);
         for (index, change) in scene.take_instance_changes() {
+            greatest = greatest.max(change);
             if change == Change::Replaced { &mut replaced } else { &mut moved }.push(index);
         }
         let (scene, needed, capacity) =
@@ -54,7 +61,7 @@ impl Instances {
         for run in replaced.chunk_by(|a, b| a + 1 == *b) {
             let offset = run[0] as usize * size_of::<InstanceRecord>();
             let run: Vec<_> = records(scene, run, frame.wrapping_sub(1)).collect();
-            cmd.upload(&self.current, offset as u64, bytemuck::cast_slice(&run))?;
+            cmd.load(&self.current, offset as u64, bytemuck::cast_slice(&run))?;
         }
 
         records(scene, &moved, frame).collect_into_vec(&mut self.staged_moves);
@@ -66,7 +73,7 @@ impl Instances {
         if !moved.is_empty() {
             cmd.upload(&self.moves, 0, bytemuck::cast_slice(&self.staged_moves))?;
         }
-        Ok(!(replaced.is_empty() && moved.is_empty()))
+        Ok(greatest)
     }
 
     pub fn has_moves(&self) -> bool {

@@ -28,6 +28,7 @@ mod shadows;
 mod show;
 mod software;
 mod still;
+mod surroundings;
 mod textures;
 mod threshold;
 mod view;
@@ -57,4 +58,22 @@ mod shaders {
     };
 
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
+
+    /// VUID-RuntimeSpirv-SampledImageArrayNonUniformIndexing-10135, which the layer cannot check.
+    #[test]
+    fn a_shader_that_marks_a_lookup_as_not_uniform_declares_the_capability() {
+        use crate::gpu::spirv::{declares, instructions};
+        const OP_DECORATE: u32 = 71;
+        const NON_UNIFORM: u32 = 5300;
+        const SAMPLED_IMAGE_ARRAY_NON_UNIFORM_INDEXING: u32 = 5307;
+        let mut marking = Vec::new();
+        for shader in ALL {
+            let words: Vec<u32> = bytemuck::pod_collect_to_vec(shader.spirv);
+            if instructions(&words).any(|instruction| matches!(instruction, (OP_DECORATE, [_, NON_UNIFORM]))) {
+                assert!(declares(&words, SAMPLED_IMAGE_ARRAY_NON_UNIFORM_INDEXING), "{}", shader.name);
+                marking.push(shader.name);
+            }
+        }
+        assert!(marking.contains(&CULL_CLUSTERS_COMP.name), "only {marking:?} mark any");
+    }
 }

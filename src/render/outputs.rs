@@ -3,7 +3,7 @@
 use ash::vk;
 use glam::{DMat4, UVec2};
 
-use super::{Renderer, layout::Binding};
+use super::{Renderer, Sample, layout::Binding};
 use crate::gpu::Image;
 
 /// What a recorded frame leaves, valid until the next is recorded.
@@ -15,7 +15,8 @@ use crate::gpu::Image;
 pub struct Outputs {
     /// Of the picture, in pixels.
     pub size: UVec2,
-    /// From positions relative to the eye to the clip space that was drawn: Y down, depth reversed.
+    /// From positions relative to the eye to the clip space that was drawn: Y down, depth reversed, and shifted by
+    /// the sample's offset.
     pub eye_to_clip: DMat4,
     /// A `u64` for each pixel, row by row: `depth bits << 32 | visible cluster slot << 7 | triangle`; 0 if empty.
     pub visibility: vk::Buffer,
@@ -76,7 +77,7 @@ impl From<&Image> for OutputImage {
 }
 
 impl Renderer {
-    pub(super) fn outputs(&self) -> Outputs {
+    pub(super) fn outputs(&self, sample: Sample) -> Outputs {
         let (view, pose) = (&self.views[0], self.pose.expect("a frame has been recorded"));
         let image = |binding| self.resolve.image(binding).map(OutputImage::from);
         let gbuffer = || {
@@ -85,7 +86,7 @@ impl Renderer {
         };
         Outputs {
             size: view.size,
-            eye_to_clip: pose.to_clip(pose.camera.eye),
+            eye_to_clip: pose.with_jitter(sample.jitter()).to_clip(pose.camera.eye),
             visibility: view.pixels.raw(),
             depth: OutputImage { view: *view.hzb_levels[0], levels: 1, ..OutputImage::from(&view.hzb) },
             hzb: OutputImage::from(&view.hzb),

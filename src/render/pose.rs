@@ -2,12 +2,12 @@
 
 use glam::{DMat4, DVec2, DVec3, DVec4, UVec2, Vec3};
 
-use super::layout::Eye;
+use super::{layout::Eye, surroundings::Surroundings};
 use crate::scene::{Bounds, Camera, Projection};
 
-/// The near plane of a camera that names none, as a share of the scene's size. Reversed float depth can afford it.
+/// The near plane of a camera that names none, as a share of its home's size. Reversed float depth can afford it.
 const NEAR_SHARE: f64 = 1e-6;
-/// A view that turns or moves farther than this in a frame has been cut. The move is a share of the scene's size.
+/// A view that turns or moves farther than this in a frame has been cut. The move is a share of its home's size.
 const CUT_RADIANS: f64 = 0.5;
 const CUT_SHARE: f64 = 0.1;
 
@@ -15,6 +15,8 @@ const CUT_SHARE: f64 = 0.1;
 pub(super) struct Pose {
     pub camera: Camera,
     pub size: UVec2,
+    /// See [`Surroundings::home`].
+    pub home: Bounds,
     near: f64,
     /// Only if orthographic.
     far: Option<f64>,
@@ -23,17 +25,18 @@ pub(super) struct Pose {
 }
 
 impl Pose {
-    pub fn new(camera: Camera, size: UVec2, scene: Bounds) -> Self {
+    pub fn new(camera: Camera, size: UVec2, scene: Surroundings) -> Self {
         let camera = Camera { rotation: camera.rotation.normalize(), ..camera };
         let (near, far) = match camera.projection {
-            Projection::Perspective { near, .. } => (near.unwrap_or(scene.size() * NEAR_SHARE), None),
+            Projection::Perspective { near, .. } => (near.unwrap_or(scene.home.size() * NEAR_SHARE), None),
             Projection::Orthographic(_) => {
-                let (nearest, farthest) = scene.span_along(camera.eye, camera.forward());
-                let margin = scene.size() / 64.0 + farthest.abs() * 1e-5;
+                let width = 2.0 * camera.projection.half_extent(f64::from(size.x) / f64::from(size.y)).x;
+                let (nearest, farthest) = scene.depth_range(camera.eye, camera.forward(), width);
+                let margin = scene.home.size() / 64.0 + farthest.abs() * 1e-5;
                 ((nearest - margin).max(0.0), Some(farthest.max(0.0) + margin))
             }
         };
-        Self { camera, size, near, far, jitter: DVec2::ZERO }
+        Self { camera, size, home: scene.home, near, far, jitter: DVec2::ZERO }
     }
 
     pub fn with_jitter(self, jitter: DVec2) -> Self {
@@ -83,10 +86,10 @@ impl Pose {
     }
 
     /// Whether `last`'s depth would say little about this view.
-    pub fn is_cut_from(&self, last: &Self, scene: Bounds) -> bool {
+    pub fn is_cut_from(&self, last: &Self) -> bool {
         self.is_perspective() != last.is_perspective()
             || self.camera.rotation.angle_between(last.camera.rotation) > CUT_RADIANS
-            || self.camera.eye.distance(last.camera.eye) > scene.size() * CUT_SHARE
+            || self.camera.eye.distance(last.camera.eye) > self.home.size() * CUT_SHARE
     }
 }
 

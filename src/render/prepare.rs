@@ -1,16 +1,19 @@
 //! The host's share of a frame: uploading what has changed, and planning each view.
 
 use super::{
-    Renderer, Sample, Show,
+    Renderer, Sample, Show, Traversal,
+    instances::Instances,
     passes::Passes,
     pose::Pose,
     shadows,
+    surroundings::Surroundings,
     view::{Common, Plan, View},
 };
 use crate::{
     Result,
     gpu::{Commands, DescriptorPool},
-    scene::Camera,
+    scene::{Camera, Change},
+    stream::NewMesh,
 };
 
 /// What one frame is asked to do.
@@ -25,7 +28,9 @@ pub(super) struct Shot {
 impl Renderer {
     /// Returns a plan for the main view, then one for each shadow view that is to be drawn.
     pub(super) fn prepare(&mut self, cmd: &mut Commands, Shot { camera, mut sample, .. }: Shot) -> Result<Vec<Plan>> {
-        let pose = Pose::new(camera, self.settings.size, self.scene.bounds());
+        self.scene.find_islands();
+        let surroundings = Surroundings::new(&self.scene.islands(), &camera, self.settings.size);
+        let pose = Pose::new(camera, self.settings.size, surroundings);
         let has_changed = self.upload_scene(cmd)? | (self.pose.replace(pose) != Some(pose));
         if has_changed {
             self.streamer.start_view();
@@ -40,7 +45,7 @@ impl Renderer {
         let pose = pose.with_jitter(sample.jitter());
         let sun = self.scene.lighting.sun_direction.normalize_or(glam::Vec3::Y).as_dvec3();
         let has_shadows = self.settings.shadows && self.settings.show == Some(Show::Shaded);
-        let cascades = if has_shadows { shadows::cascades(&pose, self.scene.bounds(), sun) } else { Vec::new() };
+        let cascades = if has_shadows { shadows::cascades(&pose, surroundings, sun) } else { Vec::new() };
         self.resolve.upload(cmd, &self.scene, self.settings.show.unwrap_or_default(), pose, &cascades, sample);
         // The samples of one picture share their shadows, unless those of glass need samples too.
         let keeps_shadows = sample.earlier > 0
@@ -49,6 +54,9 @@ impl Renderer {
             && self.cascades == cascades
             && !self.scene.has_blending();
         self.cascades = cascades;
+        if !has_shadows && self.views.len() > 1 {
+            cmd.retire(self.views.split_off(1));
+        }
 
         let common = Common {
             scene: &self.scene,
@@ -76,16 +84,30 @@ impl Renderer {
 
     /// Says whether anything had changed.
     fn upload_scene(&mut self, cmd: &mut Commands) -> Result<bool> {
-        let meshes = self.scene.take_mesh_changes();
+        let is_same_scene = self.scene.resume_log(&mut self.scene_stamp);
+        let mut meshes = self.scene.take_mesh_changes();
+        if !is_same_scene {
+            let beyond = self.streamer.mesh_indices().filter(|&index| index >= self.scene.mesh_end());
+            meshes.extend(beyond.map(|index| (index, None)));
+            cmd.replace(&mut self.instances, Instances::new(cmd.gpu)?);
+            self.queues.start_again(self.settings.queue_entries, self.scene.instance_end());
+            self.is_cut = true;
+        }
         if !meshes.is_empty() {
             self.materials.update(cmd, &meshes)?;
             meshes.iter().for_each(|&(index, _)| self.streamer.remove_mesh(index));
-            for (index, mesh) in meshes.iter().filter_map(|(index, mesh)| Some((*index, mesh.as_ref()?))) {
-                self.streamer.add_mesh(cmd, index, &mesh.baked, self.materials.first_of(index))?;
-            }
+            let added = meshes.iter().filter_map(|&(index, ref mesh)| {
+                let mesh = &mesh.as_ref()?.baked;
+                Some(NewMesh { index, mesh, first_material: self.materials.first_of(index) })
+            });
+            self.streamer.add_meshes(cmd, added)?;
             self.hierarchy_depth = self.streamer.depth();
         }
-        Ok(self.instances.upload(cmd, &mut self.scene, self.frame_count as u32)? || !meshes.is_empty())
+        let instances = self.instances.upload(cmd, &mut self.scene, self.frame_count as u32)?;
+        if instances == Change::Replaced && self.variant.traversal == Traversal::Persistent {
+            self.queues.forget_nodes();
+        }
+        Ok(!is_same_scene || instances != Change::None || !meshes.is_empty())
     }
 
     /// One for each plan, with the view that it was made for.

@@ -55,7 +55,9 @@ impl Reference {
     pub fn draw(renderer: &mut Renderer, camera: &Camera, samples: u32) -> Result<Self> {
         let tenth = renderer.settings().error_pixels / 10.0;
         match Self::draw_with_error(renderer, camera, samples, 0.0) {
-            Err(Error::Invalid(_)) if tenth > 0.0 => Self::draw_with_error(renderer, camera, samples, tenth),
+            Err(Error::Invalid(_) | Error::TooDetailed(_)) if tenth > 0.0 => {
+                Self::draw_with_error(renderer, camera, samples, tenth)
+            }
             outcome => outcome,
         }
     }

@@ -60,16 +60,27 @@ pub(super) struct Queues {
 }
 
 impl Queues {
-    /// With `entries` in each, or as many as the instances are sure to need, unless `entries` is meant to be few.
     pub fn new(gpu: &Gpu, entries: u32, instances: u32) -> Result<Self> {
         let binding = gpu.adapter().limits.storage_buffer_bytes as usize;
         let limits = KINDS.map(|kind| kind.most.min(binding / kind.bytes) as u32);
-        let mut capacities = [entries; KINDS.len()];
-        if entries >= super::Settings::default().queue_entries {
-            capacities[Queue::Instances as usize] = entries.max(instances);
-            capacities[Queue::Nodes as usize] = entries.max(instances.saturating_mul(NODE_WIDTH as u32));
-        }
-        Self::with_capacities(gpu, std::array::from_fn(|kind| capacities[kind].min(limits[kind])), limits)
+        Self::with_capacities(gpu, first_capacities(entries, instances, limits), limits)
+    }
+
+    /// From the next frame on, they are as large as new ones.
+    pub fn start_again(&mut self, entries: u32, instances: u32) {
+        self.wanted = first_capacities(entries, instances, self.limits);
+    }
+
+    /// A persistent worker that gave up has left nodes behind, which the host may not know yet. They must not meet
+    /// an instance that has another mesh by now.
+    pub fn forget_nodes(&mut self) {
+        self.needs_clearing = true;
+    }
+
+    /// So that a test can reach the limit with a small scene.
+    #[cfg(feature = "check")]
+    pub fn lower_limits(&mut self, most: u32) {
+        self.limits = self.limits.map(|limit| limit.min(most));
     }
 
     fn with_capacities(gpu: &Gpu, capacities: Capacities, limits: Capacities) -> Result<Self> {
@@ -94,11 +105,11 @@ impl Queues {
         self.capacities
     }
 
-    /// Grows the queues that earlier frames found small.
+    /// Gives the queues the sizes that are wanted by now.
     pub fn prepare(&mut self, cmd: &mut Commands) -> Result<()> {
         if self.wanted != self.capacities {
-            let larger = Self::with_capacities(cmd.gpu, self.wanted, self.limits)?;
-            cmd.replace(self, Self { first_sound_frame: self.first_sound_frame, ..larger });
+            let resized = Self::with_capacities(cmd.gpu, self.wanted, self.limits)?;
+            cmd.replace(self, Self { first_sound_frame: self.first_sound_frame, ..resized });
         }
         if std::mem::take(&mut self.needs_clearing) {
             cmd.zero(&self.nodes);
@@ -131,6 +142,7 @@ impl Queues {
     /// `frames` runs from that view's frame to the next one to be recorded.
     pub fn review(&mut self, counters: &Counters, capacities: Capacities, frames: Range<u64>) -> Result<u32> {
         let mut overflows = u32::from(frames.start < self.first_sound_frame);
+        let mut exceeded = None;
         // The prepass makes only a guess, so what it drops does no harm.
         for (pass, states) in [Pass::First, Pass::Second, Pass::Pre].into_iter().zip(&counters.queues) {
             for (queue, state) in states.iter().enumerate() {
@@ -140,10 +152,7 @@ impl Queues {
                     (self.needs_clearing, self.first_sound_frame) = (true, frames.end);
                 }
                 if pass != Pass::Pre && state.count > self.limits[kind] {
-                    let (name, most) = (KINDS[kind].name, self.limits[kind]);
-                    return Err(Error::Invalid(format!(
-                        "the view has more than {most} {name}, which is all that a pass can hold; allow more error"
-                    )));
+                    exceeded = exceeded.or(Some(kind));
                 }
                 overflows += u32::from(gave_up || pass != Pass::Pre && state.count > capacities[kind]);
                 if state.count > self.wanted[kind] / 2 {
@@ -151,6 +160,20 @@ impl Queues {
                 }
             }
         }
-        Ok(overflows)
+        let Some(kind) = exceeded else { return Ok(overflows) };
+        let (name, most) = (KINDS[kind].name, self.limits[kind]);
+        Err(Error::TooDetailed(format!(
+            "the view has more than {most} {name}, which is all that a pass can hold; allow more error"
+        )))
     }
+}
+
+/// `entries` in each, or as many as the instances are sure to need, unless `entries` is meant to be few.
+fn first_capacities(entries: u32, instances: u32, limits: Capacities) -> Capacities {
+    let mut capacities = [entries; KINDS.len()];
+    if entries >= super::Settings::default().queue_entries {
+        capacities[Queue::Instances as usize] = entries.max(instances);
+        capacities[Queue::Nodes as usize] = entries.max(instances.saturating_mul(NODE_WIDTH as u32));
+    }
+    std::array::from_fn(|kind| capacities[kind].min(limits[kind]))
 }

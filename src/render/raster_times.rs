@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Occlusion, Raster, Renderer, Settings};
 use crate::{
-    Result,
+    Error, Result,
     bake::{BakeSettings, bake},
     gpu::Gpu,
     import::{Material, Mesh, Model, Surface},
@@ -36,6 +36,10 @@ pub struct RasterTimes {
 
 /// Times both rasterizers on a regular grid, with the size and hardware variant of `settings`. It submits.
 pub fn time_rasterizers(gpu: &Gpu, settings: &Settings, edge_pixels: f64) -> Result<RasterTimes> {
+    settings.check()?;
+    if !(0.25..=f64::from(Settings::MAX_SIDE)).contains(&edge_pixels) {
+        return Err(Error::Invalid("the edge of a timed triangle must be from 0.25 to 8192 pixels".into()));
+    }
     let settings = Settings {
         error_pixels: 0.0,
         occlusion: Occlusion::Off,

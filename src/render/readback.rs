@@ -61,16 +61,17 @@ impl Readback {
             return Ok(None);
         };
         let counters = &self.counters.read::<Counters>()[..views];
+        // Every view is reviewed, even after one that held too much.
+        let frames = frame..renderer.frame_count;
+        let reviews: Vec<_> =
+            counters.iter().map(|view| renderer.queues.review(view, capacities, frames.clone())).collect();
         Ok(Some(FrameReport {
             frame,
             times: resources.times()?,
             cpu_time,
             first: PassCounts::new(&counters[0], Pass::First),
             second: PassCounts::new(&counters[0], Pass::Second),
-            overflows: counters
-                .iter()
-                .map(|counters| renderer.queues.review(counters, capacities, frame..renderer.frame_count))
-                .sum::<Result<_>>()?,
+            overflows: reviews.into_iter().sum::<Result<_>>()?,
             streaming: renderer.streamer.hear(self.feedback.read(), residency),
             pipeline_statistics: resources.statistics()?,
         }))

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Error, Result,
     gpu::{BarrierFilter, Commands, DescriptorPool, FrameResources, Gpu, Submitter},
-    scene::{Camera, Scene},
+    scene::{Camera, Scene, Stamp},
     stream::Streamer,
 };
 
@@ -21,9 +21,9 @@ pub const FRAMES_IN_FLIGHT: usize = 3;
 /// Reports beyond this many are forgotten, the oldest first.
 const KEPT_REPORTS: usize = 64;
 
-/// What one frame in flight has to itself. The submitter comes first, so that dropping waits for the frame.
-pub(super) struct InFlight {
-    pub submitter: Submitter,
+/// What one frame in flight has to itself.
+struct InFlight {
+    submitter: Submitter,
     resources: FrameResources,
     sets: DescriptorPool,
     readback: Readback,
@@ -32,14 +32,16 @@ pub(super) struct InFlight {
 /// Draws a [`Scene`] on a [`Gpu`].
 ///
 /// After a frame has failed, every later one fails too: the GPU's copy of the scene may be half written. A view
-/// that is too detailed for the queues is the exception, and can be drawn again with more error.
+/// that is [too detailed](Error::TooDetailed) for the queues is the exception, and can be drawn again with more error.
 pub struct Renderer {
-    /// The oldest first. Before the other fields, so that they outlast every frame.
+    /// The oldest first.
     ring: VecDeque<InFlight>,
     reports: VecDeque<FrameReport>,
     has_failed: bool,
     pub(super) gpu: Gpu,
     pub(super) scene: Scene,
+    /// Of the scene as the GPU has it.
+    pub(super) scene_stamp: Stamp,
     pub(super) settings: Settings,
     pub(super) variant: Variant,
     pub(super) bindings: Bindings,
@@ -63,11 +65,31 @@ pub struct Renderer {
     pub(crate) barrier_filter: Option<BarrierFilter>,
 }
 
+impl Drop for Renderer {
+    /// What one frame has retired, the others may be using. So all must end before any field goes.
+    fn drop(&mut self) {
+        // If the device is lost there is nothing left to wait for.
+        self.ring.iter_mut().for_each(|frame| _ = frame.submitter.wait());
+    }
+}
+
+/// The oldest frame, out of the ring while it is reused. It goes back to the front however that ends: dropped by a
+/// panic, it would free what it has retired while frames in flight still use that.
+struct Turn<'a> {
+    renderer: &'a mut Renderer,
+    frame: Option<InFlight>,
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        self.renderer.ring.push_front(self.frame.take().expect("it is dropped once"));
+    }
+}
+
 impl Renderer {
     /// The first time that a device's threshold is needed, this submits work to measure it.
-    pub fn new(gpu: &Gpu, mut scene: Scene, settings: Settings) -> Result<Self> {
+    pub fn new(gpu: &Gpu, scene: Scene, settings: Settings) -> Result<Self> {
         settings.check()?;
-        scene.mark_all_changed();
         let variant = Variant::new(&settings, gpu.adapter(), scene.instance_end(), || threshold::of(gpu))?;
         let (bindings, materials) = (Bindings::new(gpu)?, Materials::new(gpu)?);
         let in_flight = |_| {
@@ -89,6 +111,7 @@ impl Renderer {
             queues: Queues::new(gpu, settings.queue_entries, scene.instance_end())?,
             resolve: Resolve::new(gpu)?,
             scene,
+            scene_stamp: Stamp::default(),
             settings,
             variant,
             bindings,
@@ -115,7 +138,7 @@ impl Renderer {
         &self.scene
     }
 
-    /// Changes reach the GPU with the next frame.
+    /// Changes reach the GPU with the next frame. The whole scene may be replaced, and is then uploaded anew.
     pub fn scene_mut(&mut self) -> &mut Scene {
         &mut self.scene
     }
@@ -125,16 +148,30 @@ impl Renderer {
         &self.settings
     }
 
-    /// Takes effect with the next frame. Like [`Self::new`], it may submit work to measure the threshold.
+    /// Takes effect with the next frame, or fails and changes nothing. Like [`Self::new`], it may submit work to
+    /// measure the threshold.
     pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
         settings.check()?;
-        if settings != self.settings {
-            self.variant =
-                Variant::new(&settings, self.gpu.adapter(), self.scene.instance_end(), || threshold::of(&self.gpu))?;
-            self.settings = settings;
-            self.streamer.start_view();
+        if settings == self.settings {
+            return Ok(());
         }
+        let instances = self.scene.instance_end();
+        let variant = Variant::new(&settings, self.gpu.adapter(), instances, || threshold::of(&self.gpu))?;
+        if settings.pool_bytes != self.settings.pool_bytes {
+            let meshes = self.scene.sound_meshes().map(|mesh| &*mesh.baked);
+            self.streamer.set_limit(&self.gpu, settings.pool_bytes, meshes)?;
+        }
+        if settings.queue_entries != self.settings.queue_entries {
+            self.queues.start_again(settings.queue_entries, instances);
+        }
+        (self.settings, self.variant) = (settings, variant);
+        self.streamer.start_view();
         Ok(())
+    }
+
+    #[cfg(feature = "check")]
+    pub(crate) fn lower_queue_limits(&mut self, most: u32) {
+        self.queues.lower_limits(most);
     }
 
     /// What really runs on this device.
@@ -152,12 +189,15 @@ impl Renderer {
         self.is_frozen = is_frozen;
     }
 
-    /// Submits a frame with whatever is resident. It waits only if [`FRAMES_IN_FLIGHT`] are still unfinished.
+    /// Submits a frame with whatever is resident. It waits only if [`FRAMES_IN_FLIGHT`] are still unfinished, or
+    /// between the batches in which it uploads many new meshes and textures.
     pub fn render(&mut self, camera: &Camera) -> Result<()> {
         self.submit(Shot { camera: *camera, sample: Sample::default(), resolves: true })
     }
 
     /// Records a frame into a host's command buffer. [`Outputs`] says how to use what it leaves.
+    ///
+    /// It never submits, so new meshes and textures are staged all at once. [`Self::render`] loads them in batches.
     ///
     /// # Safety
     /// `command_buffer` is recording, outside a render pass. Frames are submitted once each, in the order of
@@ -171,11 +211,13 @@ impl Renderer {
         sample: Sample,
     ) -> Result<Outputs> {
         camera.check()?;
-        // SAFETY: by this function's contract.
-        self.advance(|renderer, frame| unsafe {
-            renderer.record_into(frame, command_buffer, Shot { camera: *camera, sample, resolves: true })
+        let shot = Shot { camera: *camera, sample, resolves: true };
+        self.advance(|renderer, InFlight { resources, sets, readback, .. }| {
+            let gpu = renderer.gpu.clone();
+            // SAFETY: by this function's contract, and `advance` has released the resources.
+            renderer.record_into(unsafe { Commands::new(&gpu, command_buffer, resources) }, shot, sets, readback)
         })?;
-        Ok(self.outputs())
+        Ok(self.outputs(sample))
     }
 
     /// Waits for every frame in flight, and returns the report of the latest, unless that has been taken.
@@ -193,67 +235,66 @@ impl Renderer {
 
     pub(super) fn submit(&mut self, shot: Shot) -> Result<()> {
         shot.camera.check()?;
-        self.advance(|renderer, frame| {
-            let command_buffer = frame.submitter.begin()?;
-            // SAFETY: it has just begun, and `advance` waited for the frame that last had it.
-            unsafe { renderer.record_into(frame, command_buffer, shot) }?;
-            frame.submitter.submit(&[], &[])
+        self.advance(|renderer, InFlight { submitter, resources, sets, readback }| {
+            let gpu = renderer.gpu.clone();
+            // SAFETY: `advance` has released the resources.
+            renderer.record_into(unsafe { Commands::begin(&gpu, submitter, resources) }?, shot, sets, readback)?;
+            submitter.submit(&[], &[])
         })
     }
 
     /// Submits commands that are no frame, after all frames, and waits for them.
     pub(super) fn run(&mut self, record: impl FnOnce(&Self, &mut Commands) -> Result<()>) -> Result<()> {
         self.finish()?;
-        self.advance(|renderer, frame| {
-            let command_buffer = frame.submitter.begin()?;
+        self.advance(|renderer, InFlight { submitter, resources, .. }| {
             // SAFETY: as in `submit`.
-            record(renderer, &mut unsafe { Commands::new(&renderer.gpu, command_buffer, &mut frame.resources) })?;
-            frame.submitter.submit(&[], &[])?;
-            frame.submitter.wait()
+            record(renderer, &mut unsafe { Commands::begin(&renderer.gpu, submitter, resources) }?)?;
+            submitter.submit(&[], &[])?;
+            submitter.wait()
         })
     }
 
     /// Waits for the oldest frame and reports it, then lets `reuse` have its place in the ring.
     fn advance(&mut self, reuse: impl FnOnce(&mut Self, &mut InFlight) -> Result<()>) -> Result<()> {
-        if self.has_failed {
+        // It stays set if anything below panics.
+        if std::mem::replace(&mut self.has_failed, true) {
             return Err(Error::Invalid("the renderer cannot go on after a failed frame".into()));
         }
-        let mut frame = self.ring.pop_front().expect("the ring is never empty");
-        let outcome = frame.submitter.wait().and_then(|()| {
-            let start = Instant::now();
-            let report = frame.readback.report(self, &frame.resources)?;
-            self.reports.extend(report);
-            self.reports.drain(..self.reports.len().saturating_sub(KEPT_REPORTS));
-            self.has_failed = true;
-            reuse(self, &mut frame)?;
-            self.has_failed = false;
-            frame.readback.pending.iter_mut().for_each(|pending| pending.cpu_time = start.elapsed());
-            Ok(())
-        });
-        self.has_failed |= matches!(outcome, Err(Error::DeviceLost { .. } | Error::Vulkan(_)));
+        let mut turn = Turn { frame: self.ring.pop_front(), renderer: self };
+        let outcome = turn.renderer.report_and_reuse(turn.frame.as_mut().expect("the ring is never empty"), reuse);
+        drop(turn);
+        self.has_failed = !matches!(outcome, Ok(()) | Err(Error::TooDetailed(_)));
         // A frame that was not reused keeps its turn, so that a host's count of frames in flight stays true.
-        if outcome.is_ok() {
-            self.ring.push_back(frame)
-        } else {
-            self.ring.push_front(frame)
-        }
-        outcome
+        outcome.map(|()| self.ring.rotate_left(1))
     }
 
-    /// # Safety
-    /// `command_buffer` is recording, and what was last recorded with `frame` has run.
-    unsafe fn record_into(
+    fn report_and_reuse(
         &mut self,
         frame: &mut InFlight,
-        command_buffer: vk::CommandBuffer,
-        shot: Shot,
+        reuse: impl FnOnce(&mut Self, &mut InFlight) -> Result<()>,
     ) -> Result<()> {
-        let gpu = self.gpu.clone();
-        // SAFETY: by this function's contract.
-        let mut cmd = unsafe { Commands::new(&gpu, command_buffer, &mut frame.resources) };
+        frame.submitter.wait()?;
+        let start = Instant::now();
+        // SAFETY: its fence has been signalled, or else by the contract of `record`.
+        unsafe { frame.resources.release() };
+        let report = frame.readback.report(self, &frame.resources)?;
+        self.reports.extend(report);
+        self.reports.drain(..self.reports.len().saturating_sub(KEPT_REPORTS));
+        reuse(self, frame)?;
+        frame.readback.pending.iter_mut().for_each(|pending| pending.cpu_time = start.elapsed());
+        Ok(())
+    }
+
+    fn record_into(
+        &mut self,
+        mut cmd: Commands,
+        shot: Shot,
+        sets: &mut DescriptorPool,
+        readback: &mut Readback,
+    ) -> Result<()> {
         cmd.barrier_filter = self.barrier_filter.clone();
-        frame.sets.reset()?;
-        self.frame(&mut cmd, shot, &mut frame.sets, &mut frame.readback)?;
+        sets.reset()?;
+        self.frame(&mut cmd, shot, sets, readback)?;
         self.frame_count += 1;
         self.has_resolved = shot.resolves;
         Ok(())

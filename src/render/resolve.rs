@@ -97,7 +97,7 @@ impl Resolve {
             (cascade.side, cascade.texel) = (side as f32, (2.0 * shadow.half_extent().x / f64::from(side)) as f32);
         }
         let spread = pose.half_extent();
-        let (nearest, farthest) = scene.bounds().span_along(pose.camera.eye, pose.camera.forward());
+        let (nearest, farthest) = pose.home.span_along(pose.camera.eye, pose.camera.forward());
         let shading = Shading {
             previous: self.previous.replace(current).unwrap_or(current).eye(),
             current: current.eye(),

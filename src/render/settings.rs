@@ -4,7 +4,10 @@ use glam::UVec2;
 use serde::Serialize;
 
 use super::{Show, layout::MAX_CLUSTER_THREADS};
-use crate::{Error, Result, gpu::Adapter};
+use crate::{
+    Error, Result,
+    gpu::{Adapter, Feed},
+};
 
 /// How to draw. Variants and culling change only the cost; which rasterizer draws changes depth by rounding.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -42,10 +45,10 @@ pub struct Settings {
     pub gbuffer: bool,
     /// Whether each stage counts its verdicts, and pipeline statistics are gathered. This slows the frame.
     pub counting: bool,
-    /// The size of the page pool. Without it, an eighth of the device's memory, within its binding limit and 2 GiB.
-    /// Fixed when the renderer is made.
+    /// The most that the page pool may grow to. Without it, an eighth of the device's memory, within its binding
+    /// limit and 2 GiB. Lowering it evicts what no longer fits.
     pub pool_bytes: Option<u64>,
-    /// Entries that each queue starts with; they grow when they overflow. Fixed when the renderer is made.
+    /// Entries that each queue starts with, and starts again with when this changes. They grow when they overflow.
     pub queue_entries: u32,
 }
 
@@ -154,7 +157,7 @@ pub enum Hardware {
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Traversal {
-    /// `persistent` on devices where it has been measured, for scenes of under 16,384 instances; else `levels`.
+    /// `persistent` on NVIDIA's H100 and H200, for scenes of under 16,384 instances; else `levels`.
     /// Chosen when the renderer is made or its settings change.
     #[default]
     Auto,
@@ -228,7 +231,8 @@ pub struct Variant {
     pub mesh_group_size: u32,
 }
 
-/// Persistent workers wait for each other, which Vulkan does not promise to be safe. On these it has been measured.
+/// Persistent workers wait for each other, which Vulkan does not promise to be safe. It has been measured on the
+/// H200, and the H100 is the same chip.
 const PERSISTENT_DEVICES: [&str; 2] = ["NVIDIA H100", "NVIDIA H200"];
 /// With this many instances each level is wide enough to hide its dispatch, and one shared queue is the slower way.
 const PERSISTENT_INSTANCES: u32 = 1 << 14;
@@ -270,6 +274,10 @@ impl Variant {
 
     pub(super) fn uses_hardware(&self) -> bool {
         self.threshold_pixels.is_finite()
+    }
+
+    pub(super) fn feed(&self) -> Feed {
+        if self.hardware == Hardware::Vertex { Feed::Vertex } else { Feed::Mesh }
     }
 
     /// Clusters for each workgroup of a hardware draw.

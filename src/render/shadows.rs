@@ -2,8 +2,8 @@
 
 use glam::{DVec3, UVec2};
 
-use super::{layout::MAX_CASCADES, pose::Pose};
-use crate::scene::{Bounds, Camera, Projection, Span};
+use super::{layout::MAX_CASCADES, pose::Pose, surroundings::Surroundings};
+use crate::scene::{Camera, Projection, Span};
 
 /// Each cascade reaches about this many times as far as the one before, if four are enough for that.
 const REACH_RATIO: f64 = 3.0;
@@ -11,20 +11,31 @@ const REACH_RATIO: f64 = 3.0;
 const NEAREST_SHARE: f64 = 1.0 / 400.0;
 
 /// The nearest first. `sun` is a unit vector towards it.
-pub(super) fn cascades(main: &Pose, scene: Bounds, sun: DVec3) -> Vec<Pose> {
+pub(super) fn cascades(main: &Pose, scene: Surroundings, sun: DVec3) -> Vec<Pose> {
+    if scene.home == scene.seen {
+        return fit(main, scene, sun, MAX_CASCADES);
+    }
+    // Other islands get what is left, so that their size takes no texels from this one.
+    let mut cascades = fit(main, scene, sun, MAX_CASCADES - 1);
+    cascades.extend(fit(main, Surroundings { home: scene.seen, ..scene }, sun, MAX_CASCADES - cascades.len()));
+    cascades
+}
+
+/// At most `most` cascades over what `main` sees of the scene's home.
+fn fit(main: &Pose, scene: Surroundings, sun: DVec3, most: usize) -> Vec<Pose> {
     let side = main.size.max_element().next_power_of_two().clamp(512, 2048);
-    let (nearest, farthest) = scene.span_along(main.camera.eye, main.camera.forward());
+    let (nearest, farthest) = scene.home.span_along(main.camera.eye, main.camera.forward());
     if farthest <= 0.0 {
         return Vec::new();
     }
     let ratio = farthest / nearest.max(farthest * NEAREST_SHARE);
-    let count = if main.is_perspective() { (ratio.log(REACH_RATIO).ceil() as usize).clamp(1, MAX_CASCADES) } else { 1 };
+    let count = if main.is_perspective() { (ratio.log(REACH_RATIO).ceil() as usize).clamp(1, most) } else { 1 };
     let (mut cascades, mut from) = (Vec::new(), nearest.max(0.0));
     for cascade in 1..=count {
         let to = farthest / ratio.powf(1.0 - cascade as f64 / count as f64);
         let (center, radius) = sphere_round_slice(main, from, to);
-        if radius >= scene.size() / 2.0 {
-            cascades.push(looking_at(scene.center(), scene.size() / 2.0, side, scene, sun));
+        if radius >= scene.home.size() / 2.0 {
+            cascades.push(looking_at(scene.home.center(), scene.home.size() / 2.0, side, scene, sun));
             break;
         }
         cascades.push(looking_at(center, radius, side, scene, sun));
@@ -43,12 +54,13 @@ fn sphere_round_slice(main: &Pose, from: f64, to: f64) -> (DVec3, f64) {
 }
 
 /// A view from the sun that holds a sphere, and everything between the two.
-fn looking_at(center: DVec3, radius: f64, side: u32, scene: Bounds, sun: DVec3) -> Pose {
+fn looking_at(center: DVec3, radius: f64, side: u32, scene: Surroundings, sun: DVec3) -> Pose {
     // Sizes come in steps and places in whole texels, so that shadows keep still while the camera moves.
     let width = (((2.05 * radius).log2() * 4.0).ceil() / 4.0).exp2();
     let texel = width / f64::from(side);
     let camera = Camera::look_at(sun, DVec3::ZERO, Projection::Orthographic(Span::Horizontal(width)));
-    let across = ((camera.rotation.inverse() * (center - scene.center())).truncate() / texel).round() * texel;
-    let eye = scene.center() + camera.rotation * across.extend(scene.size());
+    let across = ((camera.rotation.inverse() * center).truncate() / texel).round() * texel;
+    let (_, highest) = scene.depth_range(DVec3::ZERO, sun, width);
+    let eye = camera.rotation * across.extend(highest + scene.home.size() / 2.0);
     Pose::new(Camera { eye, ..camera }, UVec2::splat(side), scene)
 }

@@ -7,7 +7,7 @@ use std::{
 
 use glam::UVec2;
 
-use super::{Settings, time_rasterizers};
+use super::{RasterTimes, Settings, time_rasterizers};
 use crate::{Result, gpu::Gpu, scene::cache::cache_folder};
 
 /// The threshold is sought from this size down, in a square picture of [`SIDE`].
@@ -50,15 +50,45 @@ pub(super) fn of(gpu: &Gpu) -> Result<f32> {
     Ok(threshold)
 }
 
-/// Software gains on hardware as triangles shrink, so the largest size that it wins is the threshold.
 fn measure(gpu: &Gpu) -> Result<f32> {
     let settings = Settings { size: UVec2::splat(SIDE), ..Settings::default() };
+    search(|edge| time_rasterizers(gpu, &settings, edge))
+}
+
+/// Software gains on hardware as triangles shrink, so the largest size that it wins is the threshold.
+fn search(time: impl Fn(f64) -> Result<RasterTimes>) -> Result<f32> {
     for edge in (1..=LARGEST_EDGE.ilog2()).rev().map(|power| 1u32 << power) {
-        let times = time_rasterizers(gpu, &settings, edge.into())?;
+        let times = time(edge.into())?;
         if times.software_ms <= times.hardware_ms {
             // Routing goes by the longest edge, here the diagonal, and the true crossing is up to twice as far.
             return Ok(if edge == LARGEST_EDGE { f32::INFINITY } else { 2.0 * edge as f32 });
         }
     }
     Ok(2.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// For a device whose rasterizers are as fast as each other at short edges of this length.
+    fn found_for(crossing: f64) -> f64 {
+        let time = |edge_pixels| {
+            Ok(RasterTimes { edge_pixels, triangles: 1, software_ms: edge_pixels, hardware_ms: crossing })
+        };
+        search(time).unwrap().into()
+    }
+
+    #[test]
+    fn the_threshold_is_near_the_longest_edge_at_which_the_rasterizers_tie() {
+        for crossing in [2.0, 3.0, 7.9, 8.1, 20.0, 127.0] {
+            let ratio = found_for(crossing) / crossing.hypot(crossing);
+            assert!((0.7..1.42).contains(&ratio), "at {crossing} it is {ratio} times the diagonal");
+        }
+    }
+
+    #[test]
+    fn a_rasterizer_that_always_wins_gets_all_that_it_can() {
+        assert_eq!([found_for(1e3), found_for(0.1)], [f64::INFINITY, 2.0]);
+    }
 }

@@ -105,7 +105,7 @@ impl View {
         let Common { scene, settings, variant, .. } = common;
 
         let frozen = self.last.filter(|_| common.is_frozen);
-        let last = self.last.filter(|last| !common.is_cut && !pose.is_cut_from(last, scene.bounds()));
+        let last = self.last.filter(|last| !common.is_cut && !pose.is_cut_from(last));
         let guess = match settings.occlusion {
             Occlusion::Off => Guess::None,
             _ if frozen.is_some() => Guess::LastHzb,

@@ -30,8 +30,12 @@ impl Bounds {
 
     /// The diagonal, or 1 for a point, so that it can always serve as a scale.
     pub fn size(&self) -> f64 {
-        let diagonal = self.min.distance(self.max);
+        let diagonal = self.diagonal();
         if diagonal > 0.0 { diagonal } else { 1.0 }
+    }
+
+    pub(crate) fn diagonal(&self) -> f64 {
+        self.min.distance(self.max)
     }
 
     /// All eight.

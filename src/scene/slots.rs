@@ -43,10 +43,6 @@ impl<T> Slots<T> {
         self.slots.len() as u32
     }
 
-    pub fn len(&self) -> usize {
-        self.slots.len() - self.free.len()
-    }
-
     pub fn insert(&mut self, value: T) -> Key {
         let index = self.free.pop().unwrap_or_else(|| {
             self.slots.push(Slot { value: None, generation: 0, change: Change::None });

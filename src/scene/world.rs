@@ -1,16 +1,18 @@
-//! The meshes and instances that are drawn, and what has changed among them.
+//! The meshes and instances that are drawn.
 
 use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::{
-    Bounds, Camera, Lighting, Projection,
-    slots::{Change, Key, Slots},
+    Bounds, Camera, Lighting, Projection, Stamp,
+    islands::{self, Island},
+    slots::{Key, Slots},
+    survey::{Pieces, Survey},
 };
 use crate::{
     Error, Result,
-    asset::{Asset, BakedMesh, StoredImage},
+    asset::{Asset, BakedMesh, StoredImage, check_mesh, check_scene},
     import::Material,
 };
 
@@ -64,6 +66,20 @@ impl SceneMesh {
     }
 }
 
+/// A mesh, and what was found when it was added.
+#[derive(Clone, Debug)]
+pub(super) struct CheckedMesh {
+    mesh: SceneMesh,
+    /// Or the flaw for which shaders must never see it.
+    islands: Result<Vec<Island>, &'static str>,
+}
+
+impl CheckedMesh {
+    pub fn if_sound(&self) -> Option<&SceneMesh> {
+        self.islands.is_ok().then_some(&self.mesh)
+    }
+}
+
 /// Meshes, the places where they stand, and the light. A change costs work only for what it changes.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
@@ -71,10 +87,11 @@ pub struct Scene {
     pub lighting: Lighting,
     /// The cameras of the assets that were added, in order.
     pub cameras: Vec<Camera>,
-    meshes: Slots<SceneMesh>,
-    instances: Slots<Placement>,
+    pub(super) meshes: Slots<CheckedMesh>,
+    pub(super) instances: Slots<Placement>,
+    pub(super) stamp: Stamp,
     occluder_count: usize,
-    bounds: Option<Bounds>,
+    survey: Survey,
 }
 
 impl Scene {
@@ -109,10 +126,16 @@ impl Scene {
     }
 
     /// Adds an asset's meshes, in its order, without placing any.
+    ///
+    /// Each is checked as a file's would be, with its materials. One that has been edited into something that
+    /// cannot be drawn is refused by [`Self::add_instance`], which says why.
     pub fn add_meshes(&mut self, asset: &Asset) -> Vec<MeshId> {
         let appearance = Arc::new(Appearance { materials: asset.materials.clone(), images: asset.images.clone() });
+        let materials = check_scene(asset.meshes.len(), asset.images.len(), &asset.materials, &[], &[]);
         let add = |baked: &Arc<BakedMesh>| {
-            MeshId(self.meshes.insert(SceneMesh { baked: baked.clone(), appearance: appearance.clone() }))
+            let checked = materials.and_then(|()| check_mesh(baked, asset.materials.len()));
+            let mesh = SceneMesh { baked: baked.clone(), appearance: appearance.clone() };
+            MeshId(self.meshes.insert(CheckedMesh { mesh, islands: checked.map(|()| islands::of_mesh(baked)) }))
         };
         asset.meshes.iter().map(add).collect()
     }
@@ -132,8 +155,9 @@ impl Scene {
 
     /// Gives an instance a new transform.
     pub fn move_instance(&mut self, instance: InstanceId, transform: DAffine3) -> Result<()> {
-        self.make_room(self.instance(instance).ok_or_else(|| absent("instance"))?.mesh, &transform)?;
+        self.check_place(self.instance(instance).ok_or_else(|| absent("instance"))?.mesh, &transform)?;
         self.instances.edit(instance.0).expect("it was just found").transform = transform;
+        self.survey.touch(instance.index());
         Ok(())
     }
 
@@ -141,9 +165,7 @@ impl Scene {
     pub fn remove_instance(&mut self, instance: InstanceId) -> Result<()> {
         let removed = self.instances.remove(instance.0).ok_or_else(|| absent("instance"))?;
         self.occluder_count -= usize::from(removed.is_occluder);
-        if self.instances.len() == 0 {
-            self.bounds = None;
-        }
+        self.survey.touch(instance.index());
         Ok(())
     }
 
@@ -172,7 +194,7 @@ impl Scene {
 
     /// A mesh, unless it has been removed.
     pub fn mesh(&self, mesh: MeshId) -> Option<&BakedMesh> {
-        self.meshes.get(mesh.0).map(|mesh| &*mesh.baked)
+        self.meshes.get(mesh.0).map(|checked| &*checked.mesh.baked)
     }
 
     /// Source triangles, with every instance counted.
@@ -182,26 +204,41 @@ impl Scene {
 
     /// Whether any material is see-through, and so needs many samples to look it.
     pub fn has_blending(&self) -> bool {
-        self.meshes.iter().any(|(_, mesh)| mesh.materials().any(Material::is_see_through))
+        self.sound_meshes().any(|mesh| mesh.materials().any(Material::is_see_through))
     }
 
-    /// A box round every place where an instance has stood since the scene was last empty.
+    /// A box round every instance.
     pub fn bounds(&self) -> Bounds {
-        self.bounds.unwrap_or_default()
+        self.islands().into_iter().reduce(Bounds::union).unwrap_or_default()
+    }
+
+    /// A box round the part that is worth looking at. It is [`Self::bounds`], less any stray vertices and instances
+    /// that would make it over a thousand times as large.
+    pub fn main_bounds(&self) -> Bounds {
+        self.islands().first().copied().unwrap_or_default()
     }
 
     /// The first of [`Self::cameras`], or else one that frames the scene in a picture of this shape.
     pub fn default_camera(&self, aspect: f64) -> Camera {
-        self.cameras.first().copied().unwrap_or_else(|| Camera::framing(self.bounds(), Projection::default(), aspect))
+        self.cameras
+            .first()
+            .copied()
+            .unwrap_or_else(|| Camera::framing(self.main_bounds(), Projection::default(), aspect))
     }
 
     fn place(&mut self, placement: Placement) -> Result<InstanceId> {
-        self.make_room(placement.mesh, &placement.transform)?;
-        Ok(InstanceId(self.instances.insert(placement)))
+        self.check_place(placement.mesh, &placement.transform)?;
+        let key = self.instances.insert(placement);
+        self.survey.touch(key.index);
+        Ok(InstanceId(key))
     }
 
-    fn make_room(&mut self, mesh: MeshId, transform: &DAffine3) -> Result<()> {
-        let mesh = self.mesh(mesh).ok_or_else(|| absent("mesh"))?;
+    fn check_place(&self, mesh: MeshId, transform: &DAffine3) -> Result<()> {
+        let checked = self.meshes.get(mesh.0).ok_or_else(|| absent("mesh"))?;
+        let mesh = &checked.mesh.baked;
+        if let Err(flaw) = checked.islands {
+            return Err(Error::Invalid(format!("mesh `{}` cannot be drawn: {flaw}", mesh.name)));
+        }
         let placed = Bounds::transformed(mesh.origin, mesh.extent.as_dvec3() * mesh.scale, transform);
         if !(placed.min.cmpgt(DVec3::splat(-FARTHEST)) & placed.max.cmplt(DVec3::splat(FARTHEST))).all() {
             return Err(Error::Invalid(format!(
@@ -209,26 +246,25 @@ impl Scene {
                 mesh.name
             )));
         }
-        self.bounds = Some(self.bounds.map_or(placed, |bounds| bounds.union(placed)));
         Ok(())
     }
 }
 
-/// What the renderer needs to keep its copy in step.
+/// What the renderer asks of it.
 impl Scene {
-    pub(crate) fn mark_all_changed(&mut self) {
-        self.meshes.touch_all();
-        self.instances.touch_all();
+    /// The boxes of parts that lie far from each other, the one with the most geometry first.
+    pub(crate) fn islands(&self) -> Vec<Bounds> {
+        let islands = self.survey.islands(pieces(&self.meshes, &self.instances));
+        islands.into_iter().map(|island| island.bounds).collect()
     }
 
-    /// Each mesh index that was touched, with what it holds now.
-    pub(crate) fn take_mesh_changes(&mut self) -> Vec<(u32, Option<SceneMesh>)> {
-        let changes = self.meshes.take_changes().into_iter();
-        changes.map(|(index, _)| (index, self.meshes.at(index).map(|(_, mesh)| mesh.clone()))).collect()
+    /// Finds the islands on many threads, which [`Self::islands`] cannot.
+    pub(crate) fn find_islands(&mut self) {
+        self.survey.refresh(pieces(&self.meshes, &self.instances));
     }
 
-    pub(crate) fn take_instance_changes(&mut self) -> Vec<(u32, Change)> {
-        self.instances.take_changes()
+    pub(crate) fn sound_meshes(&self) -> impl Iterator<Item = &SceneMesh> {
+        self.meshes.iter().filter_map(|(_, checked)| checked.if_sound())
     }
 
     /// One more than the greatest instance index.
@@ -244,6 +280,18 @@ impl Scene {
 impl MeshId {
     pub(crate) fn index(self) -> u32 {
         self.0.index
+    }
+}
+
+fn pieces(meshes: &Slots<CheckedMesh>, instances: &Slots<Placement>) -> impl Pieces {
+    move |index: u32, pieces: &mut Vec<Island>| {
+        let Some((_, placement)) = instances.at(index) else { return };
+        let mesh = meshes.get(placement.mesh.0).expect("an instance goes with its mesh");
+        for Island { bounds, clusters } in mesh.islands.iter().flatten() {
+            let bounds = Bounds::transformed(bounds.center(), (bounds.max - bounds.min) / 2.0, &placement.transform);
+            // What is scaled to a point shows nothing, however much it holds.
+            pieces.push(Island { bounds, clusters: if bounds.min == bounds.max { 0 } else { *clusters } });
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Keeps the pages that the view needs in a pool of fixed size.
+//! Keeps the pages that the view needs in a pool, which grows with that need up to a limit.
 //!
 //! Shaders say which groups they want. The host reads that a few frames later, and never waits for it. Uploads
 //! are recorded behind a barrier on all earlier frames, so no page is overwritten while a frame can read it.
@@ -6,7 +6,9 @@
 pub(crate) mod layout;
 mod loader;
 mod policy;
+mod pool;
 mod residency;
+mod resize;
 mod tables;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -15,11 +17,13 @@ use serde::{Deserialize, Serialize};
 
 use self::{
     loader::Loader,
-    policy::{PAGE_LEAD_BYTES, Policy, UNIT_BYTES},
+    policy::Policy,
+    pool::{PAGE_LEAD_BYTES, bytes_of, units_of_page},
+    resize::{pool_buffer, pool_limit, too_small},
     tables::{Ranges, Tables},
 };
 use crate::{
-    Error, Result,
+    Result,
     asset::{BakedMesh, MAX_PAGE_BYTES},
     gpu::{Buffer, Commands, Gpu},
 };
@@ -27,7 +31,6 @@ use crate::{
 const UPLOAD_BYTES_A_FRAME: usize = 8 << 20;
 /// Enough to fill the next frame's budget while this one's is uploaded.
 const MOST_LOADS: usize = 2 * UPLOAD_BYTES_A_FRAME / MAX_PAGE_BYTES;
-const LARGEST_DEFAULT_POOL: u64 = 2 << 30;
 
 /// Where streaming stood once a frame's requests had been heard.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,14 +39,25 @@ pub struct Streaming {
     pub is_settled: bool,
     /// The pool cannot hold all that the view wants, so the picture is coarser than was asked.
     pub is_pool_short: bool,
-    /// The pool's size.
+    /// The size that the pool has grown to.
     pub pool_bytes: u64,
+    /// The most that it may grow to.
+    #[serde(default)]
+    pub pool_limit_bytes: u64,
     /// How much of it is taken.
     pub used_bytes: u64,
     /// Uploaded since the renderer was made.
     pub uploaded_bytes: u64,
     /// Pages evicted since then.
     pub evictions: u64,
+}
+
+/// A mesh that is to be entered.
+pub(crate) struct NewMesh<'a> {
+    /// In the scene.
+    pub index: u32,
+    pub mesh: &'a Arc<BakedMesh>,
+    pub first_material: u32,
 }
 
 struct Entry {
@@ -56,6 +70,7 @@ pub(crate) struct Streamer {
     pub pool: Buffer,
     /// For each group, what the shaders ask for in this frame.
     pub feedback: Buffer,
+    limit_bytes: u64,
     policy: Policy,
     loader: Loader,
     /// By the scene's mesh index.
@@ -70,14 +85,14 @@ pub(crate) struct Streamer {
 
 impl Streamer {
     pub fn new(gpu: &Gpu, pool_bytes: Option<u64>) -> Result<Self> {
-        let limits = gpu.adapter().limits;
-        let default = (limits.memory_bytes / 8).min(limits.storage_buffer_bytes).min(LARGEST_DEFAULT_POOL);
-        let pool_bytes = pool_bytes.unwrap_or(default).max(UNIT_BYTES.into());
+        let limit_bytes = pool_limit(gpu, pool_bytes)?;
+        let policy = Policy::new(limit_bytes);
         Ok(Self {
             tables: Tables::new(gpu)?,
-            pool: Buffer::storage::<u32>(gpu, "page pool", (pool_bytes / 4) as usize)?,
+            pool: pool_buffer(gpu, policy.pool.size())?,
             feedback: Buffer::storage::<f32>(gpu, "feedback", 1)?,
-            policy: Policy::new(pool_bytes),
+            limit_bytes,
+            policy,
             loader: Loader::new()?,
             entries: BTreeMap::new(),
             owners: BTreeMap::new(),
@@ -87,32 +102,59 @@ impl Streamer {
         })
     }
 
-    /// Enters a mesh, and uploads its root pages at once.
-    pub fn add_mesh(
+    /// Takes effect with the next frame. A limit that cannot hold the root pages of `meshes` is refused.
+    pub fn set_limit<'a>(
         &mut self,
-        cmd: &mut Commands,
-        index: u32,
-        mesh: &Arc<BakedMesh>,
-        first_material: u32,
+        gpu: &Gpu,
+        pool_bytes: Option<u64>,
+        meshes: impl Iterator<Item = &'a BakedMesh>,
     ) -> Result<()> {
-        // The room kept for pages on their way may be needed. The next frames will ask for those again.
-        self.loader.cancel_all().for_each(|page| self.policy.abandon(page));
-        let ranges = self.tables.add(index, mesh, first_material);
-        self.policy.residency.add(&mesh.groups, ranges.groups.start, ranges.pages.clone());
-        for (in_mesh, (page, stored)) in (0..).zip(ranges.pages.clone().zip(&mesh.pages)) {
-            let is_root = in_mesh < mesh.root_pages;
-            self.policy.add_page(page, stored.bytes, is_root);
-            if is_root && !self.policy.place_root(page) {
-                let mib = self.pool.bytes() as f64 / f64::from(1 << 20);
-                return Err(Error::Invalid(format!("a page pool of {mib:.2} MiB cannot hold the scene's root pages")));
+        let limit_bytes = pool_limit(gpu, pool_bytes)?;
+        let roots = meshes.flat_map(|mesh| &mesh.pages[..mesh.root_pages as usize]);
+        if roots.map(|page| bytes_of(units_of_page(page.bytes, true))).sum::<u64>() > limit_bytes {
+            return Err(too_small(limit_bytes));
+        }
+        self.limit_bytes = limit_bytes;
+        self.policy.pool.set_limit(limit_bytes);
+        Ok(())
+    }
+
+    /// Enters meshes, and uploads their root pages at once.
+    pub fn add_meshes<'a>(&mut self, cmd: &mut Commands, meshes: impl Iterator<Item = NewMesh<'a>>) -> Result<()> {
+        // All are entered and placed first, so that the pool grows once.
+        let mut roots = Vec::new();
+        for NewMesh { index, mesh, first_material } in meshes {
+            let ranges = self.tables.add(index, mesh, first_material);
+            self.policy.residency.add(&mesh.groups, ranges.groups.start, ranges.pages.clone());
+            for (in_mesh, (page, stored)) in (0..).zip(ranges.pages.clone().zip(&mesh.pages)) {
+                let is_root = in_mesh < mesh.root_pages;
+                self.policy.add_page(page, stored.bytes, is_root);
+                roots.extend(is_root.then_some((page, mesh, in_mesh)));
             }
-            if is_root {
-                self.upload_page(cmd, page, &mesh.read_page(in_mesh)?)?;
+            self.owners.insert(ranges.pages.start, index);
+            self.entries.insert(index, Entry { mesh: mesh.clone(), ranges });
+        }
+        self.shrink_pool(cmd)?;
+        for &(page, ..) in &roots {
+            if !self.policy.place_root(page) {
+                self.cancel_loads();
+                if !self.policy.place_root(page) {
+                    return Err(too_small(self.limit_bytes));
+                }
             }
         }
-        self.owners.insert(ranges.pages.start, index);
-        self.entries.insert(index, Entry { mesh: mesh.clone(), ranges });
+        self.grow_pool(cmd)?;
+        for (page, mesh, in_mesh) in roots {
+            let words = mesh.read_page(in_mesh)?;
+            cmd.load(&self.pool, self.offset_of(page), bytemuck::cast_slice(&words))?;
+            self.mark_uploaded(page, &words);
+        }
         Ok(())
+    }
+
+    /// The scene's indices of the meshes that have been entered.
+    pub fn mesh_indices(&self) -> impl Iterator<Item = u32> {
+        self.entries.keys().copied()
     }
 
     pub fn remove_mesh(&mut self, index: u32) {
@@ -128,11 +170,15 @@ impl Streamer {
 
     /// Uploads the pages that have arrived, within a budget, and clears the feedback.
     pub fn upload(&mut self, cmd: &mut Commands) -> Result<()> {
+        self.shrink_pool(cmd)?;
+        self.grow_pool(cmd)?;
         let budget_end = self.uploaded_bytes + (UPLOAD_BYTES_A_FRAME - MAX_PAGE_BYTES) as u64;
         while self.uploaded_bytes <= budget_end
             && let Some(arrival) = self.loader.take()
         {
-            self.upload_page(cmd, arrival.page, &arrival.words?)?;
+            let words = arrival.words?;
+            cmd.upload(&self.pool, self.offset_of(arrival.page), bytemuck::cast_slice(&words))?;
+            self.mark_uploaded(arrival.page, &words);
         }
         self.version += u64::from(self.tables.upload(cmd, &mut self.policy.residency)?);
         if self.feedback.capacity::<f32>() < self.tables.group_states.len() {
@@ -167,8 +213,9 @@ impl Streamer {
         Streaming {
             is_settled: version == self.version && self.loader.awaited() == 0 && plan.evictions == 0,
             is_pool_short: plan.is_pool_short,
-            pool_bytes: self.pool.bytes(),
-            used_bytes: self.policy.used_bytes(),
+            pool_bytes: bytes_of(self.policy.pool.size()),
+            pool_limit_bytes: self.limit_bytes,
+            used_bytes: bytes_of(self.policy.pool.used()),
             uploaded_bytes: self.uploaded_bytes,
             evictions: self.evictions,
         }
@@ -184,16 +231,18 @@ impl Streamer {
         self.entries.values().map(|entry| entry.mesh.depth).max().unwrap_or(0)
     }
 
-    fn upload_page(&mut self, cmd: &mut Commands, page: u32, words: &[u32]) -> Result<()> {
-        let place = self.policy.place_of(page);
-        cmd.upload(
-            &self.pool,
-            u64::from(place) * u64::from(UNIT_BYTES) + u64::from(PAGE_LEAD_BYTES),
-            bytemuck::cast_slice(words),
-        )?;
-        self.tables.pages.set(page, place + 1);
+    fn offset_of(&self, page: u32) -> u64 {
+        bytes_of(self.policy.place_of(page)) + u64::from(PAGE_LEAD_BYTES)
+    }
+
+    fn mark_uploaded(&mut self, page: u32, words: &[u32]) {
+        self.tables.set_place(page, self.policy.place_of(page));
         self.policy.mark_loaded(page);
         self.uploaded_bytes += size_of_val(words) as u64;
-        Ok(())
+    }
+
+    /// Frees the room that is kept for pages on their way. The next frames will ask for those again.
+    fn cancel_loads(&mut self) {
+        self.loader.cancel_all().for_each(|page| self.policy.abandon(page));
     }
 }

@@ -2,15 +2,11 @@
 
 use std::ops::Range;
 
-use range_alloc::RangeAllocator;
+use super::{
+    pool::{Pool, units_of_page},
+    residency::Residency,
+};
 
-use super::{layout::CLUSTER_WORDS, residency::Residency};
-use crate::asset::PageHeader;
-
-/// The pool is shared out in cluster records, so that shaders can index those directly.
-pub(super) const UNIT_BYTES: u32 = CLUSTER_WORDS as u32 * 4;
-/// A page starts this far into its first unit, which puts its first record on the second.
-pub(super) const PAGE_LEAD_BYTES: u32 = UNIT_BYTES - size_of::<PageHeader>() as u32;
 /// A page in use gives way only to one that would remove this many times the error.
 const HYSTERESIS: f32 = 2.0;
 
@@ -39,9 +35,16 @@ pub(super) struct Plan {
     pub is_pool_short: bool,
 }
 
+/// A loaded page that goes to another place, in a new pool.
+pub(super) struct Move {
+    pub page: u32,
+    pub from: Range<u32>,
+    pub to: u32,
+}
+
 pub(super) struct Policy {
     pub residency: Residency,
-    pool: RangeAllocator<u32>,
+    pub pool: Pool,
     pages: Vec<Page>,
     round: u64,
     view: u64,
@@ -49,28 +52,29 @@ pub(super) struct Policy {
 }
 
 impl Policy {
-    pub fn new(pool_bytes: u64) -> Self {
-        let pool = RangeAllocator::new(0..(pool_bytes / u64::from(UNIT_BYTES)) as u32);
+    pub fn new(limit_bytes: u64) -> Self {
+        let pool = Pool::new(limit_bytes);
         Self { residency: Residency::default(), pool, pages: Vec::new(), round: 1, view: 1, priorities: Vec::new() }
     }
 
     pub fn add_page(&mut self, page: u32, bytes: u32, is_root: bool) {
-        // Streamed pages come in a few sizes, so that the hole one leaves suits the next.
-        let bytes = if is_root { bytes } else { bytes.next_multiple_of(bytes.next_power_of_two().div_ceil(8)) };
+        let units = units_of_page(bytes, is_root);
         self.pages.resize(self.pages.len().max(page as usize + 1), Page::default());
-        self.pages[page as usize] =
-            Page { units: (PAGE_LEAD_BYTES + bytes).div_ceil(UNIT_BYTES), is_root, ..Page::default() };
+        self.pages[page as usize] = Page { units, is_root, ..Page::default() };
+        self.pool.scene_units += u64::from(units);
     }
 
     pub fn remove_page(&mut self, page: u32) {
-        if let Some(place) = std::mem::take(&mut self.pages[page as usize]).place {
-            self.pool.free_range(place);
+        let removed = std::mem::take(&mut self.pages[page as usize]);
+        self.pool.scene_units -= u64::from(removed.units);
+        if let Some(place) = removed.place {
+            self.pool.free(place);
         }
     }
 
     /// Frees the place of a page whose load was called off.
     pub fn abandon(&mut self, page: u32) {
-        self.pool.free_range(self.pages[page as usize].place.take().expect("a page on its way has a place"));
+        self.pool.free(self.pages[page as usize].place.take().expect("a page on its way has a place"));
     }
 
     /// Finds a root page a place, whichever loaded pages have to go for it.
@@ -88,8 +92,22 @@ impl Policy {
         self.residency.set_loaded(page, true);
     }
 
-    pub fn used_bytes(&self) -> u64 {
-        u64::from(self.pool.initial_range().end - self.pool.total_available()) * u64::from(UNIT_BYTES)
+    /// Packs the pages into a pool of `size` units, evicting those that do not fit. Fails if the rest cannot go.
+    pub fn repack(&mut self, size: u32, evictions: &mut u64) -> Option<Vec<Move>> {
+        let mut victims = self.victims();
+        while self.pool.used() > size {
+            let position = victims.iter().position(|&victim| !self.residency.has_dependants(victim))?;
+            self.evict(victims.remove(position));
+            *evictions += 1;
+        }
+        self.pool.start_again(size);
+        let mut moves = Vec::new();
+        for (index, page) in (0..).zip(&mut self.pages) {
+            let Some(place) = &mut page.place else { continue };
+            let from = std::mem::replace(place, self.pool.allocate(page.units).expect("they were counted"));
+            moves.extend(page.is_loaded.then_some(Move { page: index, from, to: place.start }));
+        }
+        Some(moves)
     }
 
     /// The camera, the scene or the settings have changed.
@@ -164,27 +182,30 @@ impl Policy {
     /// Reserves room for `page`, evicting pages worth less than `limit` as needed.
     fn place(&mut self, page: u32, limit: f32, victims: &mut Option<Vec<u32>>, evictions: &mut u32) -> bool {
         loop {
-            if let Ok(place) = self.pool.allocate_range(self.pages[page as usize].units) {
+            if let Some(place) = self.pool.allocate(self.pages[page as usize].units) {
                 self.pages[page as usize].place = Some(place);
                 return true;
             }
             let victims = victims.get_or_insert_with(|| self.victims());
             let mut cheap = victims.iter().take_while(|&&victim| self.worth(victim) < limit);
             let Some(position) = cheap.position(|&victim| !self.residency.has_dependants(victim)) else { return false };
-            let victim = victims.remove(position);
-            let evicted = &mut self.pages[victim as usize];
-            (evicted.is_loaded, evicted.evicted_in) = (false, self.view);
-            self.pool.free_range(evicted.place.take().expect("a loaded page has a place"));
-            self.residency.set_loaded(victim, false);
+            self.evict(victims.remove(position));
             *evictions += 1;
         }
+    }
+
+    fn evict(&mut self, page: u32) {
+        let evicted = &mut self.pages[page as usize];
+        (evicted.is_loaded, evicted.evicted_in) = (false, self.view);
+        self.pool.free(evicted.place.take().expect("a loaded page has a place"));
+        self.residency.set_loaded(page, false);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::asset::Group;
+    use crate::{asset::Group, stream::pool::UNIT_BYTES};
 
     const PAGE_BYTES: u32 = 4096;
 

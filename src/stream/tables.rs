@@ -92,6 +92,11 @@ impl Tables {
         self.pages.remove(pages);
     }
 
+    /// A page's first cluster lies one unit into its place.
+    pub(super) fn set_place(&mut self, page: u32, first_unit: u32) {
+        self.pages.set(page, first_unit + 1);
+    }
+
     /// Brings the states into line with `residency`, and uploads all that has changed. Says whether any group has.
     pub(super) fn upload(&mut self, cmd: &mut Commands, residency: &mut Residency) -> Result<bool> {
         let changed = residency.take_changed();

@@ -126,7 +126,9 @@ impl Bench<'_> {
         for (case, run) in cases.iter().zip(runs) {
             let (path, ..) = self.choose_path(scene, case);
             match judge.judge(run, &case.settings, &path.frame(0).camera) {
-                Err(Error::Invalid(cause)) => log::warn!("run `{}`: its quality is not measured: {cause}", run.label),
+                Err(Error::Invalid(cause) | Error::TooDetailed(cause)) => {
+                    log::warn!("run `{}`: its quality is not measured: {cause}", run.label)
+                }
                 outcome => outcome?,
             }
         }
@@ -138,7 +140,7 @@ impl Bench<'_> {
         let (path, name, frames) = match &case.route {
             Route::Recorded(path) => (path.clone(), "recorded".into(), path.frames().len()),
             Route::Generated(motion) => (
-                CameraPath::new(*motion, self.args.camera.camera(scene, case.settings.aspect()), scene.bounds()),
+                CameraPath::new(*motion, self.args.camera.camera(scene, case.settings.aspect()), scene.main_bounds()),
                 motion.to_possible_value().expect("no motion is hidden").get_name().into(),
                 if self.gpu.adapter().kind == AdapterKind::Cpu { FRAMES_ON_A_CPU } else { FRAMES },
             ),

@@ -45,7 +45,7 @@ impl Player {
         for number in distinct {
             let camera = self.stage(number)?;
             match self.renderer.settle(&camera) {
-                Err(Error::Invalid(cause)) => return Ok(Some(cause)),
+                Err(Error::Invalid(cause) | Error::TooDetailed(cause)) => return Ok(Some(cause)),
                 outcome => outcome?,
             }
         }

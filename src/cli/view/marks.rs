@@ -16,7 +16,7 @@ pub fn draw(ui: &Ui, stage: &Stage) {
         outline(ui, camera, PICKED, |corner| placed.transform.transform_point3(mesh.origin + corner * extent));
     }
     if let Some(frozen) = stage.frozen.filter(|frozen| frozen != camera) {
-        let (_, farthest) = scene.bounds().span_along(frozen.eye, frozen.forward());
+        let (_, farthest) = scene.main_bounds().span_along(frozen.eye, frozen.forward());
         outline(ui, camera, FROZEN, |corner| {
             let depth = (corner.z * farthest).max(0.0);
             let half = half_view(&frozen, depth, stage.renderer().settings().aspect());

@@ -13,7 +13,10 @@ mod viewer;
 
 use std::ffi::CStr;
 
-use vkgrit::{Error, Gpu, GpuOptions, Result, Scene, gpu::PresentMode};
+use vkgrit::{
+    Error, GpuOptions, Result, Scene,
+    gpu::{Messages, PresentMode},
+};
 use winit::{
     application::ApplicationHandler,
     event::WindowEvent,
@@ -23,12 +26,7 @@ use winit::{
 };
 
 use self::viewer::Viewer;
-use crate::{
-    camera::CameraArgs,
-    device::{DeviceArgs, with_gpu},
-    draw::DrawArgs,
-    scene::SceneArgs,
-};
+use crate::{camera::CameraArgs, device::DeviceArgs, draw::DrawArgs, scene::SceneArgs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,9 +45,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let mut builder = EventLoop::builder();
-    // On Wayland, winit hears of no dropped file.
+    // On Wayland, winit hears of no dropped file. It makes one attempt only, so X11 is tried here first.
     #[cfg(target_os = "linux")]
-    if std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty()) {
+    if x11rb::connect(None).is_ok() {
         winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
     }
     let event_loop = builder.build().map_err(|cause| {
@@ -61,11 +59,11 @@ pub fn run(args: &Args) -> Result<()> {
     let name = |&name| unsafe { CStr::from_ptr(name) };
     let surface_extensions = ash_window::enumerate_required_extensions(display)?.iter().map(name).collect();
     let scene = Some(args.scene.open()?);
-    with_gpu(&GpuOptions { surface_extensions, ..args.device.options() }, |gpu| {
-        let mut app = App { args, gpu, scene, viewer: None, outcome: Ok(()) };
-        event_loop.run_app(&mut app).map_err(window_error)?;
-        app.outcome
-    })
+    let options = GpuOptions { surface_extensions, ..args.device.options() };
+    let mut app = App { args, options, scene, viewer: None, messages: Messages::default(), outcome: Ok(()) };
+    event_loop.run_app(&mut app).map_err(window_error)?;
+    // The device has gone with the viewer, so its teardown has been heard too.
+    app.outcome.and_then(|()| app.messages.expect_silence())
 }
 
 fn window_error(cause: impl std::fmt::Display) -> Error {
@@ -74,10 +72,11 @@ fn window_error(cause: impl std::fmt::Display) -> Error {
 
 struct App<'a> {
     args: &'a Args,
-    gpu: &'a Gpu,
+    options: GpuOptions,
     /// Until there is a window to show it in.
     scene: Option<Scene>,
     viewer: Option<Viewer<'a>>,
+    messages: Messages,
     outcome: Result<()>,
 }
 
@@ -94,7 +93,10 @@ impl App<'_> {
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(scene) = self.scene.take() else { return };
-        let outcome = Viewer::new(event_loop, self.gpu, self.args, scene).map(|viewer| self.viewer = Some(viewer));
+        let outcome = Viewer::new(event_loop, &self.options, self.args, scene).map(|viewer| {
+            self.messages = viewer.messages();
+            self.viewer = Some(viewer);
+        });
         self.go_on_if(event_loop, outcome);
     }
 

@@ -145,7 +145,7 @@ fn view(ui: &mut Ui, Choices { settings, is_frozen, is_smooth }: &mut Choices) {
         segments(ui, settings.show.get_or_insert_default(), modes);
     }
     row(ui, "error", |ui| {
-        let slider = Slider::new(&mut settings.error_pixels, 0.0..=64.0).smallest_positive(0.1);
+        let slider = Slider::new(&mut settings.error_pixels, 0.0..=super::stage::MOST_ERROR).smallest_positive(0.1);
         ui.add(pixels(slider))
     });
     ui.columns_const(|[first, second, third]| {

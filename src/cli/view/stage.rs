@@ -1,7 +1,7 @@
 //! One scene on show: its renderer, its camera, and the samples gathered while nothing moves.
 
 use vkgrit::{
-    Camera, Gpu, Pixels, Renderer, Result, Scene, Settings,
+    Camera, Error, Gpu, Pixels, Renderer, Result, Scene, Settings,
     glam::Vec2,
     gpu::Canvas,
     image::RgbaImage,
@@ -13,6 +13,8 @@ use super::navigator::Navigator;
 
 /// Past this many, old samples fade as new ones come.
 const MOST_SAMPLES: u32 = 255;
+/// In pixels: the end of the slider.
+pub const MOST_ERROR: f32 = 64.0;
 
 /// What the panel and the keys can set.
 #[derive(Clone, PartialEq)]
@@ -42,7 +44,8 @@ impl Stage {
         let (source_triangles, instances) = (scene.source_triangles(), scene.instances().count());
         let mut renderer = Renderer::new(gpu, scene, settings)?;
         renderer.render(&camera)?;
-        let navigator = Navigator::new(camera, renderer.scene().bounds(), &renderer.read_depth()?);
+        let_frames_end(&mut renderer)?;
+        let navigator = Navigator::new(camera, renderer.scene().main_bounds(), &renderer.read_depth()?);
         Ok(Self {
             renderer,
             navigator,
@@ -55,11 +58,35 @@ impl Stage {
         })
     }
 
+    /// If the new scene fails, the old one comes back.
     pub fn replace_scene(&mut self, scene: Scene) -> Result<()> {
+        // The old scene's pages and textures are freed first, so that the device never holds both.
+        let old_scene = self.swap_scene(Scene::default())?;
         let settings = self.renderer.settings().clone();
         let camera = scene.default_camera(settings.aspect());
-        *self = Self { is_smooth: self.is_smooth, ..Self::new(self.renderer.gpu(), scene, settings, camera)? };
+        match Self::new(self.renderer.gpu(), scene, settings, camera) {
+            Ok(stage) => *self = Self { is_smooth: self.is_smooth, ..stage },
+            Err(error) => return self.swap_scene(old_scene).and(Err(error)),
+        }
         Ok(())
+    }
+
+    /// Returns the scene that was there, once the device has `scene` in its place.
+    fn swap_scene(&mut self, scene: Scene) -> Result<Scene> {
+        let_frames_end(&mut self.renderer)?;
+        let old_scene = std::mem::replace(self.renderer.scene_mut(), scene);
+        self.gathering = None;
+        self.renderer.render(&self.navigator.camera)?;
+        let_frames_end(&mut self.renderer).map(|()| old_scene)
+    }
+
+    /// Doubles the error, as far as the slider goes, and returns it.
+    pub fn coarsen(&mut self) -> Result<f32> {
+        let_frames_end(&mut self.renderer)?;
+        let mut choices = Choices { is_frozen: false, ..self.choices() };
+        let error = (2.0 * choices.settings.error_pixels).clamp(1.0, MOST_ERROR);
+        choices.settings.error_pixels = error;
+        self.choose(choices).map(|()| error)
     }
 
     pub fn renderer(&self) -> &Renderer {
@@ -111,10 +138,10 @@ impl Stage {
     pub fn pick(&mut self, place: Vec2) -> Result<String> {
         let settings = self.renderer.settings().clone();
         self.renderer.set_settings(Settings { gbuffer: true, ..settings.clone() })?;
-        self.renderer.render_still(&self.navigator.camera, 1)?;
-        let hit = value_at(&self.renderer.read_hits()?, place);
+        let hits = self.renderer.render_still(&self.navigator.camera, 1).and_then(|_| self.renderer.read_hits());
         self.renderer.set_settings(settings)?;
         self.gathering = None;
+        let hit = value_at(&hits?, place);
 
         let scene = self.renderer.scene();
         let found = hit.and_then(|hit| Some((hit, scene.instance_at(hit.instance)?)));
@@ -142,11 +169,21 @@ impl Stage {
     }
 
     pub fn frame_scene(&mut self) {
-        self.navigator.frame(self.renderer.scene().bounds(), self.renderer.settings().aspect());
+        self.navigator.frame(self.renderer.scene().main_bounds(), self.renderer.settings().aspect());
     }
 
     pub fn picture(&mut self) -> Result<RgbaImage> {
         self.renderer.read_picture()
+    }
+}
+
+/// Waits for them all, passing over those that were too detailed. If the view still is, later frames will say so.
+fn let_frames_end(renderer: &mut Renderer) -> Result<()> {
+    loop {
+        match renderer.finish() {
+            Err(Error::TooDetailed(_)) => {}
+            outcome => return outcome.map(drop),
+        }
     }
 }
 

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use vkgrit::{
-    Gpu, Result, Scene,
+    Error, GpuOptions, Result, Scene,
     glam::UVec2,
-    gpu::Presenter,
+    gpu::{Messages, PresentMode, Presenter},
     scene::{CameraPath, PathFrame},
 };
 use winit::{
@@ -39,26 +39,33 @@ pub struct Viewer<'a> {
     panel: Panel,
     opening: Option<Opening>,
     recording: Option<Vec<PathFrame>>,
+    has_coarsened: bool,
     pub is_closing: bool,
 }
 
 impl<'a> Viewer<'a> {
-    pub fn new(event_loop: &ActiveEventLoop, gpu: &Gpu, args: &'a Args, scene: Scene) -> Result<Self> {
+    pub fn new(event_loop: &ActiveEventLoop, options: &GpuOptions, args: &'a Args, scene: Scene) -> Result<Self> {
         let settings = args.draw.settings();
         let (size, camera) = (settings.size, args.camera.camera(&scene, settings.aspect()));
-        let stage = Stage::new(gpu, scene, settings, camera)?;
+        // The window comes first, because it decides which devices will do. It shows once there is something to draw.
         let attributes = Window::default_attributes().with_inner_size(PhysicalSize::new(size.x, size.y));
-        let window = event_loop.create_window(attributes.with_title(title(&args.scene.files))).map_err(window_error)?;
-
-        let (entry, instance) = gpu.instance().expect("the device is our own");
+        let attributes = attributes.with_title(title(&args.scene.files)).with_visible(false);
+        let window = event_loop.create_window(attributes).map_err(window_error)?;
         let display = window.display_handle().map_err(window_error)?.as_raw();
         let handle = window.window_handle().map_err(window_error)?.as_raw();
         // SAFETY: the instance has the display's extensions, and the window is dropped after the presenter.
-        let mut presenter =
-            unsafe { Presenter::new(gpu, ash_window::create_surface(entry, instance, display, handle, None)?) }?;
+        let mut presenter = unsafe {
+            Presenter::open(options, |entry, instance| {
+                ash_window::create_surface(entry, instance, display, handle, None)
+            })
+        }?;
         presenter.set_mode(args.present)?;
+        let stage = Stage::new(presenter.gpu(), scene, settings, camera)?;
+        let overlay = Overlay::new(presenter.gpu(), &window, presenter.format())?;
+        window.set_visible(true);
+        window.request_redraw();
         Ok(Self {
-            overlay: Overlay::new(gpu, &window, presenter.format())?,
+            overlay,
             presenter,
             stage,
             window,
@@ -67,8 +74,13 @@ impl<'a> Viewer<'a> {
             panel: Panel::default(),
             opening: None,
             recording: None,
+            has_coarsened: false,
             is_closing: false,
         })
+    }
+
+    pub fn messages(&self) -> Messages {
+        self.presenter.gpu().messages()
     }
 
     pub fn hear(&mut self, event: &WindowEvent) -> Result<()> {
@@ -81,7 +93,10 @@ impl<'a> Viewer<'a> {
                     // The event that restores the window starts the frames again.
                     return Ok(());
                 }
-                self.turn(size)?;
+                match self.turn(size) {
+                    Err(Error::TooDetailed(why)) => self.coarsen(&why)?,
+                    outcome => outcome?,
+                }
             }
             _ => {}
         }
@@ -111,11 +126,25 @@ impl<'a> Viewer<'a> {
             recording.push(PathFrame { camera: self.stage.navigator.camera, is_cut: false });
         }
 
-        self.window.pre_present_notify();
+        // On Wayland this holds the next redraw back until the display wants one, which suits no other mode.
+        if self.presenter.mode() == PresentMode::Fifo {
+            self.window.pre_present_notify();
+        }
         self.presenter.present(window_size, |canvas| {
             self.stage.draw(canvas)?;
             self.overlay.draw(canvas, &layer)
         })?;
+        Ok(())
+    }
+
+    /// Goes on with more error after a view that the queues could not hold.
+    fn coarsen(&mut self, why: &str) -> Result<()> {
+        self.presenter.wait()?;
+        let before = self.stage.choices().settings.error_pixels;
+        let after = self.stage.coarsen()?;
+        if !std::mem::replace(&mut self.has_coarsened, true) || after > before {
+            self.panel.say(Err(Error::TooDetailed(format!("{why}. The error is now {after} px"))));
+        }
         Ok(())
     }
 

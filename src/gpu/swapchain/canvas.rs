@@ -2,6 +2,8 @@
 //!
 //! Every `unsafe` block here records commands, and holds because a `Canvas` lives only while they are recording.
 
+use std::cell::Cell;
+
 use ash::vk::{self, AccessFlags2 as Does, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 use glam::UVec2;
 
@@ -35,11 +37,23 @@ pub struct Canvas<'a> {
     gpu: &'a Gpu,
     commands: vk::CommandBuffer,
     image: &'a Image,
+    /// Being a `Cell`, it also keeps a second thread from recording into the command buffer.
+    is_painting: Cell<bool>,
+}
+
+/// Ends a render pass, even if what was to be drawn in it panics.
+struct Painting<'a>(&'a Canvas<'a>);
+
+impl Drop for Painting<'_> {
+    fn drop(&mut self) {
+        unsafe { self.0.gpu.device().cmd_end_rendering(self.0.commands) };
+        self.0.is_painting.set(false);
+    }
 }
 
 impl<'a> Canvas<'a> {
     pub(super) fn new(gpu: &'a Gpu, commands: vk::CommandBuffer, image: &'a Image) -> Self {
-        Self { gpu, commands, image }
+        Self { gpu, commands, image, is_painting: Cell::new(false) }
     }
 
     /// The frame's command buffer. It is recording, outside a render pass.
@@ -56,6 +70,7 @@ impl<'a> Canvas<'a> {
     ///
     /// # Safety
     /// `picture` is like [`Outputs::picture`](crate::render::Outputs::picture), has this size, and outlives the frame.
+    /// No [`Self::paint`] is under way.
     pub unsafe fn fill(&self, picture: vk::Image, size: UVec2) {
         let written = (Stage::COMPUTE_SHADER, Does::SHADER_STORAGE_WRITE, Layout::GENERAL);
         self.barrier(picture, written, (Stage::BLIT, Does::TRANSFER_READ, Layout::GENERAL));
@@ -72,15 +87,18 @@ impl<'a> Canvas<'a> {
 
     /// Lets `paint` draw over what is there, in a render pass with the canvas as its only attachment.
     pub fn paint<T>(&self, paint: impl FnOnce() -> T) -> T {
+        // Render passes do not nest.
+        if self.is_painting.replace(true) {
+            return paint();
+        }
         self.barrier(self.image.raw(), DRAWING, DRAWING);
         let attachment =
             [vk::RenderingAttachmentInfo::default().image_view(self.image.view()).image_layout(Layout::GENERAL)];
         let area = vk::Extent2D { width: self.size().x, height: self.size().y };
         let info = vk::RenderingInfo::default().render_area(area.into()).layer_count(1).color_attachments(&attachment);
         unsafe { self.gpu.device().cmd_begin_rendering(self.commands, &info) };
-        let result = paint();
-        unsafe { self.gpu.device().cmd_end_rendering(self.commands) };
-        result
+        let _painting = Painting(self);
+        paint()
     }
 
     /// Waits for whatever the last frame did with the canvas, shown or not.

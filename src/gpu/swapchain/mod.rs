@@ -17,7 +17,7 @@ use self::{
     chain::{Chain, semaphore},
     surface::Surface,
 };
-use super::{Buffer, Gpu, Owned, Submitter};
+use super::{Buffer, Gpu, GpuOptions, Owned, Submitter};
 use crate::Result;
 
 /// What one frame in flight has to itself.
@@ -44,10 +44,35 @@ impl Presenter {
     /// When [`Self::present`] calls `draw`, the frame drawn this many calls before has ended.
     pub const FRAMES_IN_FLIGHT: usize = 2;
 
-    /// Takes charge of `surface`.
+    /// Opens the best device, of those that `options` allow, that can present to the surface which `create_surface`
+    /// makes. On a laptop with two GPUs, that may not be the one which [`Gpu::new`] takes.
     ///
     /// # Safety
-    /// `surface` was made from [`Gpu::instance`], with [`GpuOptions::surface_extensions`](super::GpuOptions), and
+    /// `create_surface` makes a surface from the instance that it is given, whose window outlives the presenter.
+    /// [`GpuOptions::surface_extensions`] has the extensions for that.
+    pub unsafe fn open(
+        options: &GpuOptions,
+        create_surface: impl FnOnce(&ash::Entry, &ash::Instance) -> ash::prelude::VkResult<vk::SurfaceKHR>,
+    ) -> Result<Self> {
+        let instance = Gpu::create_instance(options)?;
+        let functions = ash::khr::surface::Instance::new(&instance.entry, &instance.raw);
+        let surface = create_surface(&instance.entry, &instance.raw)?;
+        // SAFETY: the device and the surface are of one instance.
+        let can_present = |device, family| unsafe {
+            functions.get_physical_device_surface_support(device, family, surface) == Ok(true)
+        };
+        let gpu = Gpu::choose_device(&instance, options, can_present)
+            .and_then(|(device, adapter)| Gpu::open(instance.clone(), device, adapter, options))
+            // SAFETY: nothing has used it, and its instance is still there.
+            .inspect_err(|_| unsafe { functions.destroy_surface(surface, None) })?;
+        // SAFETY: by this function's contract.
+        unsafe { Self::new(&gpu, surface) }
+    }
+
+    /// Takes charge of `surface`, on a device that is already open.
+    ///
+    /// # Safety
+    /// `surface` was made from [`Gpu::instance`], with [`GpuOptions::surface_extensions`], and
     /// its window outlives the presenter.
     pub unsafe fn new(gpu: &Gpu, surface: vk::SurfaceKHR) -> Result<Self> {
         let surface = Surface::new(gpu, surface)?;
@@ -63,6 +88,11 @@ impl Presenter {
             made_for: None,
             tap: None,
         })
+    }
+
+    /// The device.
+    pub fn gpu(&self) -> &Gpu {
+        &self.surface.gpu
     }
 
     /// The canvas's format, for pipelines that paint on it. It is `UNORM`, and holds values encoded as sRGB.

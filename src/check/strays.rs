@@ -1,0 +1,95 @@
+//! What lies far from the rest of a scene changes nothing near it: no near plane, depth range, shadow or framing.
+
+use std::f64::consts::PI;
+
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
+
+use super::{
+    Checked, Rig,
+    compare::{self, Depth},
+    rig::During,
+    shapes::{self, CUBE, Prop, SQUARE},
+    stage::{Stage, at, orthographic, settings},
+};
+use crate::{Camera, Pixels, Projection, Settings, render::Show};
+
+cases!("strays": a_far_instance_changes_no_pixel, a_far_vertex_hides_nothing);
+
+const FAR: f64 = 5e6;
+
+fn with_shadows(rig: &Rig) -> Checked<Stage> {
+    Stage::new(rig, Settings { show: Some(Show::Shaded), shadows: true, ..settings() })
+}
+
+/// None names a near plane. The last is the scene's own.
+fn cameras(stage: &Stage) -> [(&'static str, Camera); 3] {
+    [
+        ("perspective", Camera::look_at(DVec3::new(0.5, 1.5, 2.0), DVec3::ZERO, Projection::default())),
+        ("orthographic", orthographic([2.0, 3.0, 4.0], [0.0; 3], 2.5)),
+        ("default", stage.renderer.scene().default_camera(settings().aspect())),
+    ]
+}
+
+fn shoot(stage: &mut Stage, camera: Camera) -> Checked<(Depth, Pixels<Vec4>)> {
+    stage.camera = camera;
+    let frame = stage.still()?;
+    frame.expect_covered(0.1)?;
+    Ok((frame.depth, stage.renderer.read_color()?))
+}
+
+/// It casts a shadow on what lies under it.
+fn place_cube(stage: &mut Stage) -> Checked {
+    stage.place(&CUBE, at([0.0, 0.5, 0.0], [0.2; 3])).map(drop)
+}
+
+fn a_far_instance_changes_no_pixel(rig: &Rig) -> Checked {
+    let mut stage = with_shadows(rig)?;
+    stage.place(&SQUARE, DAffine3::from_rotation_x(-PI / 2.0))?;
+    place_cube(&mut stage)?;
+    let bounds = stage.renderer.scene().bounds();
+    let alone =
+        cameras(&stage).map(|(_, camera)| shoot(&mut stage, camera)).into_iter().collect::<Checked<Vec<_>>>()?;
+
+    let stray = stage.place(&CUBE, DAffine3::IDENTITY)?;
+    // In the end it comes back, and hides in the other cube.
+    for place in [[-FAR, 0.0, 0.0], [FAR, 2.0 * FAR, -FAR], [0.0, 0.5, 0.0]] {
+        stage.shift(stray, at(place, [0.1; 3]))?;
+        for ((name, camera), (depth, color)) in cameras(&stage).into_iter().zip(&alone) {
+            let round = format!("{name}, with a stray at {place:?}");
+            let got = shoot(&mut stage, camera).during(&round)?;
+            compare::same(&got.0, depth).during(&round)?;
+            compare::each(&got.1, color, |got, wanted| (got != wanted).then(|| format!("is {got}, not {wanted}")))
+                .during(&round)?;
+        }
+    }
+    let in_the_end = stage.renderer.scene().bounds();
+    ensure!(in_the_end == bounds, "the bounds were {bounds:?}, and are {in_the_end:?}");
+    Ok(())
+}
+
+fn a_far_vertex_hides_nothing(rig: &Rig) -> Checked {
+    let mut stage = with_shadows(rig)?;
+    let place = |at: Vec2| Vec3::new(at.x, 0.02 * (10.0 * at.x).sin(), -at.y);
+    let mut sheet = shapes::grid(100, 100, |at| place(at * 2.0 - 1.0));
+    let mut pictures = Vec::new();
+    for corner in [sheet.positions[0], Vec3::NEG_X * 5e3] {
+        sheet.positions[0] = corner;
+        stage.clear()?;
+        stage.place(&Prop::plain(sheet.clone()), DAffine3::IDENTITY)?;
+        place_cube(&mut stage)?;
+        for (name, camera) in cameras(&stage) {
+            pictures.push((name, shoot(&mut stage, camera).during(format!("{name}, with a corner at {corner}"))?));
+        }
+    }
+    // The sliver is new, and shadow maps may lie otherwise. The rest is the same surface in the same light.
+    for ((name, (depth, color)), (_, (stray_depth, stray_color))) in pictures.iter().zip(&pictures[3..]).take(2) {
+        let is_same = |&pixel: &usize| {
+            (depth.values[pixel] - stray_depth.values[pixel]).abs() < 2e-3
+                && color.values[pixel].abs_diff_eq(stray_color.values[pixel], 0.1)
+        };
+        let drawn = (0..depth.values.len()).filter(|&pixel| depth.values[pixel] > 0.0);
+        let (same, all) = (drawn.clone().filter(is_same).count(), drawn.count());
+        ensure!(same * 100 >= all * 99, "{name}: only {same} of {all} pixels are as without the stray");
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! The commands that fill buffers and images, and copy between them.
+//!
+//! Every `unsafe` block here records one command, and holds for the reasons that `commands.rs` gives.
+
+use ash::vk;
+use bytemuck::Pod;
+
+use super::{Buffer, Commands, Image, barrier, staging::CHUNK_BYTES};
+use crate::Result;
+
+/// A frame that loads a scene submits its uploads each time that they come to this much.
+const BATCH_BYTES: usize = 32 << 20;
+
+impl Commands<'_> {
+    pub fn zero(&mut self, buffer: &Buffer) {
+        unsafe { self.gpu.device().cmd_fill_buffer(self.raw, buffer.raw(), 0, vk::WHOLE_SIZE, 0) };
+    }
+
+    /// Writes a small value that travels in the command buffer itself.
+    pub fn update(&mut self, buffer: &Buffer, value: &impl Pod) {
+        unsafe { self.gpu.device().cmd_update_buffer(self.raw, buffer.raw(), 0, bytemuck::bytes_of(value)) };
+    }
+
+    /// Copies the first `size` bytes of `from` to `dst_offset` in `to`.
+    pub fn copy(&mut self, from: &Buffer, to: &Buffer, dst_offset: u64, size: u64) {
+        self.copy_regions(from, to, &[vk::BufferCopy { src_offset: 0, dst_offset, size }]);
+    }
+
+    pub fn copy_regions(&mut self, from: &Buffer, to: &Buffer, regions: &[vk::BufferCopy]) {
+        let is_inside = |region: &vk::BufferCopy| {
+            region.src_offset + region.size <= from.bytes() && region.dst_offset + region.size <= to.bytes()
+        };
+        assert!(regions.iter().all(is_inside), "a copy leaves its buffer");
+        if !regions.is_empty() {
+            unsafe { self.gpu.device().cmd_copy_buffer(self.raw, from.raw(), to.raw(), regions) };
+        }
+    }
+
+    /// For what may change in every frame. It never waits.
+    pub fn upload(&mut self, to: &Buffer, mut dst_offset: u64, bytes: &[u8]) -> Result<()> {
+        assert!(dst_offset + bytes.len() as u64 <= to.bytes(), "an upload leaves its buffer");
+        for piece in bytes.chunks(CHUNK_BYTES) {
+            let (from, src_offset) = self.resources.staging.stage(self.gpu, piece)?;
+            let region = vk::BufferCopy { src_offset, dst_offset, size: piece.len() as u64 };
+            unsafe { self.gpu.device().cmd_copy_buffer(self.raw, from, to.raw(), &[region]) };
+            dst_offset += region.size;
+        }
+        Ok(())
+    }
+
+    /// Like [`Self::upload`], for what a scene brings with it. It may submit and wait, so nothing is to be bound yet.
+    pub fn load(&mut self, to: &Buffer, dst_offset: u64, bytes: &[u8]) -> Result<()> {
+        for (offset, piece) in (dst_offset..).step_by(CHUNK_BYTES).zip(bytes.chunks(CHUNK_BYTES)) {
+            self.submit_full_batch()?;
+            self.upload(to, offset, piece)?;
+        }
+        Ok(())
+    }
+
+    /// [`Self::upload_levels`], given only the first.
+    pub fn upload_mipmapped(&mut self, image: &Image, texels: &[u8]) -> Result<()> {
+        self.upload_levels(image, &[texels])
+    }
+
+    /// Fills the first levels of an image as [`Self::load`] does a buffer, and each later one from the level before.
+    /// A texel has four bytes.
+    pub fn upload_levels(&mut self, image: &Image, levels: &[&[u8]]) -> Result<()> {
+        let (device, layout) = (self.gpu.device(), image.spec.layout());
+        assert!((1..=image.spec.levels as usize).contains(&levels.len()), "the image has other levels");
+        for (level, texels) in (0..).zip(levels) {
+            let size = image.spec.level_size(level);
+            let row_bytes = 4 * size.x as usize;
+            assert_eq!(texels.len(), row_bytes * size.y as usize, "the level has another size");
+            let rows_at_once = CHUNK_BYTES / row_bytes;
+            for (top, strip) in (0..).step_by(rows_at_once).zip(texels.chunks(rows_at_once * row_bytes)) {
+                self.submit_full_batch()?;
+                let (from, offset) = self.resources.staging.stage(self.gpu, strip)?;
+                let region = rows(image, level, top, (strip.len() / row_bytes) as u32).buffer_offset(offset);
+                unsafe { device.cmd_copy_buffer_to_image(self.raw, from, image.raw(), layout, &[region]) };
+            }
+        }
+        let corners = |level: u32| {
+            let size = image.spec.level_size(level).as_ivec2();
+            [vk::Offset3D::default(), vk::Offset3D { x: size.x, y: size.y, z: 1 }]
+        };
+        for level in levels.len() as u32..image.spec.levels {
+            self.barrier(barrier::TRANSFER_WRITE, barrier::TRANSFER_READ, "texture level -> next level");
+            let blit = vk::ImageBlit {
+                src_subresource: color_level(level - 1),
+                src_offsets: corners(level - 1),
+                dst_subresource: color_level(level),
+                dst_offsets: corners(level),
+            };
+            unsafe {
+                device.cmd_blit_image(self.raw, image.raw(), layout, image.raw(), layout, &[blit], vk::Filter::LINEAR)
+            };
+        }
+        Ok(())
+    }
+
+    /// Copies an image's first level, row by row with no padding.
+    pub fn copy_image(&mut self, from: &Image, to: &Buffer) {
+        let (device, whole) = (self.gpu.device(), rows(from, 0, 0, from.spec.size.y));
+        unsafe { device.cmd_copy_image_to_buffer(self.raw, from.raw(), from.spec.layout(), to.raw(), &[whole]) };
+    }
+
+    /// A host's command buffer is not ours to submit, so there the staging grows until the frame has ended.
+    fn submit_full_batch(&mut self) -> Result<()> {
+        if let Some(submitter) = &mut self.submitter
+            && self.resources.staging.taken_bytes() >= BATCH_BYTES
+        {
+            submitter.submit(&[], &[])?;
+            self.raw = submitter.begin()?;
+            self.resources.staging.rewind();
+        }
+        Ok(())
+    }
+}
+
+fn color_level(level: u32) -> vk::ImageSubresourceLayers {
+    vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).mip_level(level).layer_count(1)
+}
+
+/// Whole rows of a level.
+fn rows(image: &Image, level: u32, top: i32, count: u32) -> vk::BufferImageCopy {
+    vk::BufferImageCopy::default()
+        .image_subresource(color_level(level))
+        .image_offset(vk::Offset3D { x: 0, y: top, z: 0 })
+        .image_extent(vk::Extent3D { width: image.spec.level_size(level).x, height: count, depth: 1 })
+}

@@ -1,0 +1,113 @@
+//! Sorts boxes into islands, so that a stray vertex or instance far from the rest sets no scale for it.
+//!
+//! Nearly every scene is one island, whose box is the plain box round all of it.
+
+use glam::Vec3;
+
+use super::Bounds;
+use crate::asset::{BakedMesh, NODE_WIDTH};
+
+/// An island takes in whatever leaves its diagonal at most this many times as long.
+pub(crate) const ISLAND_REACH: f64 = 1000.0;
+/// Past this many, a box joins the island that it enlarges least.
+const MOST_ISLANDS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Island {
+    pub bounds: Bounds,
+    /// At full detail.
+    pub clusters: u64,
+}
+
+impl Island {
+    fn union(self, other: Self) -> Self {
+        Self { bounds: self.bounds.union(other.bounds), clusters: self.clusters + other.clusters }
+    }
+}
+
+/// The islands that `pieces` form, the one with the most clusters first. Of equals, the nearer to the origin is.
+pub(super) fn gather(mut pieces: Vec<Island>) -> Vec<Island> {
+    let Some(whole) = pieces.iter().copied().reduce(Island::union) else { return Vec::new() };
+    let least = whole.bounds.diagonal() / ISLAND_REACH;
+    if pieces.iter().all(|piece| piece.bounds.min.distance_squared(piece.bounds.max) >= least * least) {
+        return vec![whole];
+    }
+    // Small pieces go first, or one that spans the emptiness would take in all the others.
+    pieces.sort_by(|a, b| a.bounds.diagonal().total_cmp(&b.bounds.diagonal()));
+    let mut islands = join_in_order(pieces);
+    // A speck among larger things is no island of its own.
+    sort_by_weight(&mut islands);
+    islands = join_in_order(islands);
+    sort_by_weight(&mut islands);
+    islands
+}
+
+fn sort_by_weight(islands: &mut [Island]) {
+    let remoteness = |island: &Island| island.bounds.center().length_squared();
+    islands.sort_by(|a, b| b.clusters.cmp(&a.clusters).then(remoteness(a).total_cmp(&remoteness(b))));
+}
+
+fn join_in_order(pieces: Vec<Island>) -> Vec<Island> {
+    let mut islands: Vec<Island> = Vec::new();
+    for piece in pieces {
+        let joined = |island: &Island| island.bounds.union(piece.bounds).diagonal();
+        let is_full = islands.len() == MOST_ISLANDS;
+        let able =
+            islands.iter_mut().filter(|island| is_full || joined(island) <= ISLAND_REACH * island.bounds.diagonal());
+        match able.min_by(|a, b| joined(a).total_cmp(&joined(b))) {
+            Some(island) => *island = island.union(piece),
+            None => islands.push(piece),
+        }
+    }
+    islands
+}
+
+/// The islands of a mesh that has been checked, in its source's space, from the leaves of its finest groups.
+pub(super) fn of_mesh(mesh: &BakedMesh) -> Vec<Island> {
+    let mut is_finest = vec![true; mesh.groups.len()];
+    mesh.groups.iter().flat_map(|group| &group.parents).for_each(|&parent| is_finest[parent as usize] = false);
+    let in_source = |center: Vec3, extent: Vec3| {
+        let (center, extent) = (mesh.origin + center.as_dvec3() * mesh.scale, extent.as_dvec3() * mesh.scale);
+        Bounds { min: center - extent, max: center + extent }
+    };
+    let mut leaves = Vec::new();
+    for (node, groups) in mesh.nodes.iter().zip(&mesh.leaf_groups) {
+        for slot in (0..NODE_WIDTH).filter(|&slot| node.parts[slot] != 0 && is_finest[groups[slot] as usize]) {
+            let bounds = in_source(node.centers_errors[slot].vector.into(), node.extents_children[slot].vector.into());
+            leaves.push(Island { bounds, clusters: (node.parts[slot] & 0x1ff).into() });
+        }
+    }
+    let mut islands = gather(leaves);
+    if let [only] = &mut islands[..] {
+        only.bounds = in_source(Vec3::ZERO, mesh.extent);
+    }
+    islands
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+
+    fn cube(x: f64, side: f64, clusters: u64) -> Island {
+        Island { bounds: Bounds { min: DVec3::X * x, max: DVec3::X * x + side }, clusters }
+    }
+
+    #[test]
+    fn strays_are_islands_and_specks_are_not() {
+        let (near, beside, speck) = (cube(0.0, 1.0, 10), cube(3.0, 1.0, 10), cube(2.0, 1e-6, 15));
+        let (stray, sliver) = (cube(5e6, 1.0, 10), cube(-5e6, 5e6, 5));
+        let home = Island { bounds: near.bounds.union(beside.bounds), clusters: 35 };
+        assert_eq!(gather(vec![speck, near, beside]), [home]);
+        assert_eq!(gather(vec![stray, speck, near, beside]), [home, stray]);
+        assert_eq!(gather(vec![sliver, speck, near, beside]), [home, sliver]);
+        assert_eq!(gather(vec![stray, near]), [near, stray]);
+    }
+
+    #[test]
+    fn scattered_dust_is_one_island() {
+        let islands = gather((0..100).map(|index| cube(f64::from(index) * 10.0, 1e-3, 1)).collect());
+        assert_eq!(islands.iter().map(|island| island.clusters).collect::<Vec<_>>(), [100]);
+    }
+}
