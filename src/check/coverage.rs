@@ -22,6 +22,7 @@ use crate::{
 
 cases!("materials":
     far_masks_keep_their_coverage_and_colour,
+    far_cut_outs_average_only_what_is_seen,
     shadows_are_as_dark_as_their_casters,
     the_gbuffer_holds_what_is_half_opaque,
     glass_tints_what_is_behind_it,
@@ -99,6 +100,32 @@ fn far_masks_keep_their_coverage_and_colour(rig: &Rig) -> Checked {
             })
             .during(round)?;
         }
+    }
+    Ok(())
+}
+
+/// One half of the image is solid red. The other has a blue texel in each 4x4, among clear green ones.
+fn far_cut_outs_average_only_what_is_seen(rig: &Rig) -> Checked {
+    let mut stage = Stage::new(rig, Settings { gbuffer: true, ..settings() })?;
+    face_pixels(&mut stage, UVec2::splat(SIDE))?;
+    let texel = |x: u32, y: u32| match (x, x % 4, y % 4) {
+        (..16, ..) => [255, 0, 0, 255],
+        (_, 0, 0) => [0, 0, 255, 255],
+        _ => [0, 255, 0, 0],
+    };
+    let image = RgbaImage::from_fn(32, 32, |x, y| texel(x, y).into());
+    let map = Texture { transform: Affine2::from_scale(Vec2::splat(2000.0)), ..texture(Filter::Linear) };
+    let wanted = Vec3::new(16.0, 0.0, 1.0) / 17.0;
+    for alpha in [Alpha::Mask(0.5), Alpha::Blend] {
+        let material = Material { base_color: Vec4::ONE, base_color_texture: Some(map), alpha, ..Material::default() };
+        stage.clear()?;
+        stage.place(&Prop::new(shapes::square(1), material, std::slice::from_ref(&image)), across(0.0))?;
+        let frame = stage.still()?;
+        frame.expect_covered(0.4)?;
+        compare::each(&stage.renderer.read_base_color()?, &frame.depth, |got, depth| {
+            (depth > 0.0 && !got.truncate().abs_diff_eq(wanted, 0.01)).then(|| format!("is {got}, not {wanted}"))
+        })
+        .during(format!("{alpha:?}"))?;
     }
     Ok(())
 }

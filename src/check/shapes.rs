@@ -91,10 +91,10 @@ pub fn texture(filter: Filter) -> Texture {
     Texture { image: 0, uv_set: 0, transform: Affine2::IDENTITY, sampler }
 }
 
-/// Its cells are many texels wide, so that a few levels of minification keep their shape.
+/// A cell is one texel, so that its edges stay hard until it is smaller than a pixel.
 pub fn sieve(quads_a_side: u32) -> Arc<Prop> {
     let cells = noise(8);
-    let image = RgbaImage::from_fn(64, 64, |x, y| image::Rgba([255, 255, 255, 255 * (cells[(x / 8, y / 8)][3] & 1)]));
+    let image = RgbaImage::from_fn(8, 8, |x, y| image::Rgba([255, 255, 255, 255 * (cells[(x, y)][3] & 1)]));
     let material =
         Material { alpha: Alpha::Mask(0.5), base_color_texture: Some(texture(Filter::Nearest)), ..two_sided() };
     Prop::new(square(quads_a_side), material, &[image])

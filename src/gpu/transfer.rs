@@ -57,11 +57,6 @@ impl Commands<'_> {
         Ok(())
     }
 
-    /// [`Self::upload_levels`], given only the first.
-    pub fn upload_mipmapped(&mut self, image: &Image, texels: &[u8]) -> Result<()> {
-        self.upload_levels(image, &[texels])
-    }
-
     /// Fills the first levels of an image as [`Self::load`] does a buffer, and each later one from the level before.
     /// A texel has four bytes.
     pub fn upload_levels(&mut self, image: &Image, levels: &[&[u8]]) -> Result<()> {

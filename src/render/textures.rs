@@ -152,7 +152,8 @@ fn upload(cmd: &mut Commands, name: &str, levels: &[RgbaImage], key: TextureKey)
         usage: vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST,
     };
     let image = Image::new(cmd, &format!("texture {name}"), spec)?;
-    cmd.upload_mipmapped(&image, &levels[0])?;
+    let levels: Vec<&[u8]> = levels.iter().map(|level| level.as_raw().as_slice()).collect();
+    cmd.upload_levels(&image, &levels)?;
     Ok(image)
 }
 
