@@ -77,7 +77,8 @@ impl Renderer {
             if index == self.views.len() {
                 self.views.push(View::new(cmd, pose.size)?);
             }
-            plans.push(self.views[index].plan(cmd, pose, common)?);
+            let (before, rest) = self.views.split_at_mut(index);
+            plans.push(rest[0].plan(cmd, pose, common, before.last())?);
         }
         Ok(plans)
     }

@@ -1,5 +1,7 @@
 //! A view: a camera's own visibility buffer, HZB and history. The picture is one, and each shadow cascade another.
 
+use std::sync::Arc;
+
 use ash::vk;
 use glam::{DMat4, UVec2};
 
@@ -24,8 +26,8 @@ pub(super) struct View {
     pub history: Buffer,
     pub hzb_levels: Vec<Owned<vk::ImageView>>,
     pub hzb: Image,
-    /// For the hardware rasterizer's early depth test.
-    pub depth_attachment: Option<Image>,
+    /// For the hardware rasterizer's early depth test. It holds nothing once a view is drawn, so views share it.
+    pub depth_attachment: Option<Arc<Image>>,
     /// What the HZB was drawn from.
     last: Option<Pose>,
 }
@@ -94,11 +96,16 @@ impl View {
         self.size.map(u32::next_power_of_two)
     }
 
-    /// Makes whatever this frame needs and the view lacks, and decides how to draw `pose`.
-    pub fn plan(&mut self, cmd: &mut Commands, pose: Pose, common: Common) -> Result<Plan> {
+    /// Makes whatever this frame needs and the view lacks, and decides how to draw `pose`. The view before it
+    /// in the frame lends its depth attachment, if that fits.
+    pub fn plan(&mut self, cmd: &mut Commands, pose: Pose, common: Common, before: Option<&Self>) -> Result<Plan> {
         if pose.size != self.size {
             let resized = Self::new(cmd, pose.size)?;
             cmd.replace(self, resized);
+        }
+        if self.depth_attachment.is_none() {
+            let lender = before.filter(|before| before.size == self.size);
+            self.depth_attachment = lender.and_then(|lender| lender.depth_attachment.clone());
         }
         self.provide(cmd, common)?;
         let glass_layers = self.provide_glass_layers(cmd, common)?;
@@ -190,7 +197,7 @@ impl View {
         if variant.uses_hardware() && self.depth_attachment.is_none() {
             let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;
             let spec = ImageSpec { usage, ..ImageSpec::target(self.size, RasterState::DEPTH_FORMAT) };
-            self.depth_attachment = Some(Image::new(cmd, "early depth", spec)?);
+            self.depth_attachment = Some(Arc::new(Image::new(cmd, "early depth", spec)?));
         }
         Ok(())
     }

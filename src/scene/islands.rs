@@ -25,13 +25,15 @@ impl Island {
     }
 }
 
+/// The one island that `pieces` form, if that can be seen at a glance.
+pub(super) fn as_one(pieces: &[Island]) -> Option<Island> {
+    let whole = pieces.iter().copied().reduce(Island::union)?;
+    let least = whole.bounds.diagonal() / ISLAND_REACH;
+    pieces.iter().all(|piece| piece.bounds.min.distance_squared(piece.bounds.max) >= least * least).then_some(whole)
+}
+
 /// The islands that `pieces` form, the one with the most clusters first. Of equals, the nearer to the origin is.
 pub(super) fn gather(mut pieces: Vec<Island>) -> Vec<Island> {
-    let Some(whole) = pieces.iter().copied().reduce(Island::union) else { return Vec::new() };
-    let least = whole.bounds.diagonal() / ISLAND_REACH;
-    if pieces.iter().all(|piece| piece.bounds.min.distance_squared(piece.bounds.max) >= least * least) {
-        return vec![whole];
-    }
     // Small pieces go first, or one that spans the emptiness would take in all the others.
     pieces.sort_by(|a, b| a.bounds.diagonal().total_cmp(&b.bounds.diagonal()));
     let mut islands = join_in_order(pieces);
@@ -76,6 +78,13 @@ pub(super) fn of_mesh(mesh: &BakedMesh) -> Vec<Island> {
             let bounds = in_source(node.centers_errors[slot].vector.into(), node.extents_children[slot].vector.into());
             leaves.push(Island { bounds, clusters: (node.parts[slot] & 0x1ff).into() });
         }
+    }
+    // A leaf that a stray vertex has stretched holds many clusters, but nearly all of them lie with the others.
+    let mut sizes: Vec<_> = leaves.iter().map(|leaf| leaf.bounds.diagonal()).collect();
+    sizes.sort_by(f64::total_cmp);
+    let usual = sizes.get(sizes.len().saturating_sub(1) / 2).copied().unwrap_or_default();
+    for leaf in leaves.iter_mut().filter(|leaf| leaf.bounds.diagonal() > ISLAND_REACH * usual) {
+        leaf.clusters = 1;
     }
     let mut islands = gather(leaves);
     if let [only] = &mut islands[..] {

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::islands::{Island, gather};
+use super::islands::{Island, as_one, gather};
 
 /// Instances in a leaf, and children of any other node.
 const FAN: usize = 8;
@@ -23,9 +23,25 @@ pub(super) struct Survey(Mutex<Tree>);
 #[derive(Clone, Debug, Default)]
 struct Tree {
     /// From the leaves to the root.
-    levels: Vec<Vec<Vec<Island>>>,
+    levels: Vec<Vec<Node>>,
     stale_leaves: Vec<usize>,
     is_leaf_stale: Vec<bool>,
+}
+
+/// Nearly all have one island, which then needs no memory of its own.
+#[derive(Clone, Debug)]
+enum Node {
+    One(Island),
+    Other(Vec<Island>),
+}
+
+impl Node {
+    fn islands(&self) -> &[Island] {
+        match self {
+            Self::One(island) => std::slice::from_ref(island),
+            Self::Other(islands) => islands,
+        }
+    }
 }
 
 impl Clone for Survey {
@@ -56,7 +72,7 @@ impl Survey {
         let mut tree = self.0.lock().unwrap();
         // One job: a thread that waited for others could pick up one that wants this lock.
         tree.refresh(pieces, usize::MAX);
-        tree.levels.last().map(|root| root[0].clone()).unwrap_or_default()
+        tree.levels.last().map(|root| root[0].islands().to_vec()).unwrap_or_default()
     }
 }
 
@@ -68,21 +84,21 @@ impl Tree {
         let (mut level, mut width) = (0, self.is_leaf_stale.len());
         while !stale.is_empty() {
             let below = self.levels[..level].last();
-            let survey = |&node: &usize| {
-                let mut pieces = Vec::with_capacity(FAN);
+            let survey = |pieces: &mut Vec<Island>, &node: &usize| {
+                pieces.clear();
                 for child in node * FAN..(node + 1) * FAN {
                     match below {
-                        None => pieces_at(child as u32, &mut pieces),
-                        Some(below) => pieces.extend(below.get(child).into_iter().flatten()),
+                        None => pieces_at(child as u32, pieces),
+                        Some(below) => pieces.extend(below.get(child).map(Node::islands).unwrap_or_default()),
                     }
                 }
-                gather(pieces)
+                as_one(pieces).map_or_else(|| Node::Other(gather(pieces.clone())), Node::One)
             };
-            let fresh: Vec<_> = stale.par_iter().with_min_len(nodes_a_job).map(survey).collect();
+            let fresh: Vec<_> = stale.par_iter().with_min_len(nodes_a_job).map_init(Vec::new, survey).collect();
             if level == self.levels.len() {
                 self.levels.push(Vec::new());
             }
-            self.levels[level].resize(width, Vec::new());
+            self.levels[level].resize(width, Node::Other(Vec::new()));
             stale.iter().zip(fresh).for_each(|(&node, islands)| self.levels[level][node] = islands);
             if width == 1 {
                 return;

@@ -40,6 +40,20 @@ fn without_a_display_it_points_to_render() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("vkgrit render"));
 }
 
+/// The compositor here is a bare socket, so the viewer gets no further than knocking.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_stale_x_display_does_not_hide_wayland() {
+    let folder = models();
+    let socket = folder.path().join("wayland");
+    let listener = std::os::unix::net::UnixListener::bind(&socket).unwrap();
+    let (knock, knocks) = std::sync::mpsc::channel();
+    std::thread::spawn(move || listener.incoming().for_each(|_connection| _ = knock.send(())));
+    let mut viewer = vkgrit(folder.path(), "view wide.obj");
+    viewer.env("DISPLAY", folder.path().join("gone")).env("WAYLAND_DISPLAY", &socket).output().unwrap();
+    assert!(knocks.recv_timeout(std::time::Duration::from_secs(10)).is_ok());
+}
+
 #[test]
 fn the_panel_and_keys_change_the_picture_and_save_it() {
     let options = format!("wide.obj --size 480x320 {DRAWING} {FROM_THE_FRONT}");
