@@ -149,6 +149,46 @@ fn it_outlasts_resizing_hiding_and_bad_files_at_high_dpi() {
     desktop.quit();
 }
 
+/// Over four million clusters, which no device's queue holds. They face away, so none has to be drawn.
+#[test]
+fn past_the_queue_limit_it_goes_on_with_more_error() {
+    const SIDE: u32 = 128;
+    let (folder, row, mut random) = (models(), SIDE + 1, fastrand::Rng::with_seed(1));
+    let point = |at: u32| [(at % row) as f32, (at / row) as f32, 0.01 * random.f32()].map(f32::to_le_bytes);
+    let mut bytes: Vec<u8> = (0..row * row).flat_map(point).flatten().collect();
+    let corners = (0..row * SIDE).filter(|at| at % row < SIDE);
+    let positions = bytes.len();
+    bytes.extend(
+        corners.flat_map(|at| [at, at + row, at + 1, at + 1, at + row, at + row + 1]).flat_map(u32::to_le_bytes),
+    );
+    let copies = 16_000;
+    let gltf = serde_json::json!({
+        "asset": { "version": "2.0" },
+        "buffers": [{ "uri": "sheets.bin", "byteLength": bytes.len() }],
+        "bufferViews": [
+            { "buffer": 0, "byteLength": positions },
+            { "buffer": 0, "byteOffset": positions, "byteLength": bytes.len() - positions },
+        ],
+        "accessors": [
+            { "bufferView": 0, "componentType": 5126, "type": "VEC3", "count": row * row },
+            { "bufferView": 1, "componentType": 5125, "type": "SCALAR", "count": 6 * SIDE * SIDE },
+        ],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "indices": 1 }] }],
+        "nodes": vec![serde_json::json!({ "mesh": 0 }); copies],
+        "scenes": [{ "nodes": Vec::from_iter(0..copies) }],
+    });
+    fs::write(folder.path().join("sheets.bin"), bytes).unwrap();
+    fs::write(folder.path().join("sheets.gltf"), gltf.to_string()).unwrap();
+
+    let drawing = "--error 0 --raster hardware --occlusion off --shadows off";
+    let desktop =
+        Desktop::start(folder, 1, &format!("sheets.gltf --size 160x120 {drawing} --eye 64,64,900 --target 64,64,0"));
+    desktop.wait_to_hear("The error is now 1 px");
+    desktop.input("key p");
+    desktop.wait_to_hear("saved vkgrit-1.png");
+    desktop.quit();
+}
+
 fn share_unlike(one: &RgbImage, other: &RgbImage) -> f64 {
     let unlike = one.iter().zip(other.iter()).filter(|&(one, other)| one.abs_diff(*other) > 2);
     unlike.count() as f64 / one.len() as f64
