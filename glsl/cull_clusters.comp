@@ -5,7 +5,7 @@
 layout(local_size_x = CULL_GROUP_SIZE) in;
 
 uint rasterizerFor(InstanceRecord instance, Cluster cluster) {
-    if (isinf(view.software_pixels)) return SOFTWARE;
+    if (isinf(view.software_pixels) || has(cluster, IS_SPLATS)) return SOFTWARE;
     if (view.software_pixels == 0) return HARDWARE;
     // Hardware would clip from snapped corners. Where a ground plane's corner is kilometres away, that snap tilts
     // it by centimetres under the eye; software takes the plane from the true corners.

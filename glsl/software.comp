@@ -2,6 +2,7 @@
 // sort the triangles, and then take a small one each and write it row by row. Large triangles are queued for
 // software_tiles.comp instead.
 #version 460
+#include "draw_splat.glsl"
 #include "mask.glsl"
 #include "queue.glsl"
 #include "raster.glsl"
@@ -109,7 +110,7 @@ void sortLarge(uint slot, uint triangle) {
     ivec4 box = areSnapped(a, b, c) ? pixelsIn(min(a, min(b, c)), max(a, max(b, c))) : clippedBox(clip);
     if ((flips ? turn >= 0 : turn <= 0) || isEmpty(box)) return;
     queueLarge(clip[0], flips ? clip[2] : clip[1], flips ? clip[1] : clip[2], box,
-               slot << PIXEL_TRIANGLE_BITS | triangle, (entry.x & VISIBLE_MASKED) != 0);
+               slot << PIXEL_TRIANGLE_BITS | triangle, (entry.x & VISIBLE_MASKED) != 0 ? LARGE_MASKED : LARGE_OPAQUE);
 }
 
 void main() {
@@ -122,6 +123,11 @@ void main() {
     uvec2 entry = visible_queue[hasCluster ? firstSlot + share : firstSlot];
     Cluster cluster = clusters[entry.y];
     if (!hasCluster) cluster.counts = 0;
+    if (holdsSplats(cluster)) {
+        [[dont_unroll]] for (uint splat = lane; splat < vertexCount(cluster); splat += LANES)
+            drawOrQueueSplat(((firstSlot + share) << PIXEL_TRIANGLE_BITS) | splat);
+        cluster.counts = 0;
+    }
     InstanceRecord instance = instances[entry.x & VISIBLE_INSTANCE];
 
     if (gl_LocalInvocationIndex == 0) listed_count = 0;

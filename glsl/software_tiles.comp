@@ -1,6 +1,8 @@
 // Large triangles: a workgroup takes one 64x64 bin of one triangle. First each thread tests an 8x8 tile against
-// the edges and the HZB; then the workgroup draws the tiles that are left, a thread a pixel.
+// the edges and the HZB; then the workgroup draws the tiles that are left, a thread a pixel. Of a large splat,
+// each thread draws a column.
 #version 460
+#include "draw_splat.glsl"
 #include "hzb.glsl"
 #include "mask.glsl"
 #include "tiles.glsl"
@@ -89,6 +91,12 @@ void main() {
     if (slot == NO_SLOT) return;
     uvec2 bin = bin_queue[slot];
     LargeTriangle triangle = large_queue[bin.x];
+    if (SPLATS && triangle.kind == LARGE_SPLAT) {
+        ivec2 top = unpackPixel(bin.y) + ivec2(gl_LocalInvocationIndex, 0);
+        ivec2 bottom = min(top + ivec2(0, BIN_SIDE - 1), unpackPixel(triangle.last_pixel));
+        drawSplatIn(placeSplat(triangle.id), ivec4(max(top, unpackPixel(triangle.first_pixel)), bottom));
+        return;
+    }
     if (gl_LocalInvocationIndex == 0) tile_count = 0;
     barrier();
 
@@ -104,7 +112,7 @@ void main() {
     if (!isEmpty(box) && mayCover(edges, plane, box.xy, box.zw)) tiles[atomicAdd(tile_count, 1)] = packPixel(tile);
     barrier();
 
-    bool isMasked = MASKS && triangle.is_masked != 0;
+    bool isMasked = MASKS && triangle.kind == LARGE_MASKED;
     Mask mask;
     if (isMasked && tile_count > 0) mask = maskOf(triangle.id);
     for (uint index = 0; index < tile_count; index++) {

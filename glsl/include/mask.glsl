@@ -2,6 +2,7 @@
 #ifndef MASK_GLSL
 #define MASK_GLSL
 
+#include "dither.glsl"
 #include "glass.glsl"
 #include "material.glsl"
 
@@ -38,21 +39,9 @@ Mask maskOf(uint id) {
     return mask;
 }
 
-// A permutation that keeps 0, and in which no step carries from high bits to low ones (after Laine and Karras, 2011).
-uint scramble(uint bits, uint seed) {
-    bits *= seed | 1;
-    bits ^= bits * 0x9e3779bau;
-    bits *= (seed >> 12) | 1;
-    return bits ^ (bits * 0x85ebca6au);
-}
-
-// Whether this sample is among a `share` of all. The first 2^k samples have one threshold in each of 2^k strata.
-// Sample 0, which gives depth and the G-buffer, has exactly a half, except in shadows.
+// Sample 0, which gives depth and the G-buffer, has a threshold of exactly a half, except in shadows.
 bool isAmong(float share, uint seed) {
-    // Layers that took their samples in the same order would never blend with each other.
-    uint index = bitfieldReverse(scramble(bitfieldReverse(view.sample_index), seed));
-    uint bits = bitfieldReverse(scramble(index, hash(seed))) ^ (isOn(SWITCH_SHADOW) ? hash(~seed) : 1u << 31);
-    return share >= float(max(bits >> 8, 1)) / (1 << 24);
+    return isAmong(share, seed, isOn(SWITCH_SHADOW) ? hash(~seed) : 1u << 31);
 }
 
 // Within half a pixel. Steps of irrational length spread it evenly over neighbouring pixels, and over the samples.

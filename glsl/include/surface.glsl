@@ -3,6 +3,7 @@
 #define SURFACE_GLSL
 
 #include "material.glsl"
+#include "splat.glsl"
 
 // Some materials have a specular layer, sheen or clearcoat.
 layout(constant_id = CONSTANT_MATERIAL_EXTENSIONS) const bool MATERIAL_EXTENSIONS = false;
@@ -12,10 +13,18 @@ const float PI = 3.14159265;
 // What a non-metal with an index of refraction of 1.5 mirrors head on.
 const float PLAIN_REFLECTANCE = 0.04;
 
+// Normals that spread by an angle with a smaller sine are lit as one.
+const float LEAST_SPREAD = 0.12;
+
 struct Surface {
     vec3 local, position; // in the mesh, and relative to the eye
     vec3 to_eye;
     vec3 face_normal, smooth_normal, normal; // of the triangle, from its vertices, and with the normal map
+    // Where a pixel holds faces that look many ways, it is lit as these, each by its share of what is seen.
+    bool has_facets;
+    float spread; // the sine of the angle by which those faces differ
+    mat4x3 facet_normals;
+    vec4 facet_shares;
     vec3 base_color, emissive;
     float metallic, roughness, occlusion;
     bool is_unlit;
@@ -72,10 +81,9 @@ vec3 mappedNormal(MaterialPoint point, uint which, float scale, TangentFrame fra
     return normalizeOr(mat3(tangent.xyz, bitangent, frame.normal) * mapped, frame.normal);
 }
 
-void readMaterial(inout Surface surface, MaterialPoint point, vec3 vertexColor) {
+void readMaterial(inout Surface surface, MaterialPoint point) {
     uint material = point.material;
     vec4 metallicRoughness = sampleAt(point, MAP_METALLIC_ROUGHNESS);
-    surface.base_color = materials[material].base_color.rgb * vertexColor * sampleAt(point, MAP_BASE_COLOR).rgb;
     surface.emissive = materials[material].emissive * sampleAt(point, MAP_EMISSIVE).rgb;
     surface.metallic = materials[material].metallic * metallicRoughness.b;
     surface.roughness = materials[material].roughness * metallicRoughness.g;
@@ -110,13 +118,38 @@ void readGlass(inout Surface surface, MaterialPoint point, float instanceScale) 
     surface.metallic = min(surface.metallic / max(1 - clearShare(point, surface.metallic), 1e-6), 1);
 }
 
-Surface surfaceAt(Triangle triangle, ivec2 pixel) {
+void placeSurface(inout Surface surface, InstanceRecord instance, vec3 local) {
+    surface.local = local;
+    surface.position = axesOf(instance) * local + positionFrom(view.draw, instance);
+    surface.to_eye = isPerspective(view.draw) ? -normalize(surface.position) : -view.draw.forward;
+}
+
+mat3 normalAxesOf(InstanceRecord instance) {
+    return cofactors(instance) * (isMirrored(instance) ? -1 : 1);
+}
+
+// A coarse level's normal is the mean of many. Four facets that lean from it by their spread have the same mean and
+// variance, and so catch about as much light; the eye sees more of the one that leans its way.
+void spreadNormal(inout Surface surface, float sine) {
+    surface.spread = sine;
+    surface.has_facets = sine > LEAST_SPREAD;
+    vec3 aside = normalizeOr(cross(surface.normal, surface.to_eye + 1e-4), vec3(0)) * sine;
+    vec3 ahead = cross(aside, surface.normal), up = surface.normal * sqrt(1 - sine * sine);
+    surface.facet_normals = mat4x3(up + ahead, up - ahead, up + aside, up - aside);
+    vec4 seen = max(surface.to_eye * surface.facet_normals, 1e-4);
+    surface.facet_shares = seen / sumOf(seen);
+}
+
+// Fills in all that is not the material's, and returns where to read that.
+MaterialPoint readTriangle(inout Surface surface, Triangle triangle, ivec2 pixel) {
     Barycentrics weights = barycentricsAt(triangle.clip, pixel);
     mat3 normals, colors;
     mat3x4 tangents, uvs;
+    vec3 spreads;
     [[unroll]] for (uint corner = 0; corner < 3; corner++) {
         Attributes attributes = attributesOf(triangle.cluster_index, triangle.cluster, triangle.vertices[corner]);
         normals[corner] = attributes.normal;
+        spreads[corner] = attributes.spread;
         tangents[corner] = attributes.tangent;
         colors[corner] = attributes.color.rgb;
         uvs[corner] = attributes.uvs;
@@ -125,17 +158,14 @@ Surface surfaceAt(Triangle triangle, ivec2 pixel) {
     uint material = materialOf(instance, triangle.cluster);
     MaterialPoint point = MaterialPoint(material, uvs, weights);
 
-    Surface surface;
-    surface.local = triangle.local * weights.at;
-    surface.position = axesOf(instance) * surface.local + positionFrom(view.draw, instance);
-    surface.to_eye = isPerspective(view.draw) ? -normalize(surface.position) : -view.draw.forward;
+    placeSurface(surface, instance, triangle.local * weights.at);
     mat2x3 edges = axesOf(instance) / instance.scale *
                    mat2x3(triangle.local[1] - triangle.local[0], triangle.local[2] - triangle.local[0]);
     vec3 face = normalizeOr(cross(edges[0], edges[1]), surface.to_eye);
     surface.face_normal = dot(face, surface.to_eye) < 0 ? -face : face;
 
     float mirror = isMirrored(instance) ? -1 : 1;
-    mat3 normalAxes = cofactors(instance) * mirror;
+    mat3 normalAxes = normalAxesOf(instance);
     vec4 tangent = tangents * weights.at;
     TangentFrame frame;
     frame.normal = normalizeOr(normalAxes * (normals * weights.at), surface.face_normal);
@@ -153,10 +183,49 @@ Surface surfaceAt(Triangle triangle, ivec2 pixel) {
         float scale = materials[material].clearcoat_normal_scale;
         surface.clearcoat_normal = side * mappedNormal(point, MAP_CLEARCOAT_NORMAL, scale, frame);
     }
+    spreadNormal(surface, min(sqrt(dot(spreads * spreads, weights.at)), 1));
 
-    readMaterial(surface, point, colors * weights.at);
+    vec3 factor = has(triangle.cluster, REPLACES_COLOR) ? vec3(1) : materials[material].base_color.rgb;
+    surface.base_color = factor * (colors * weights.at) * sampleAt(point, MAP_BASE_COLOR).rgb;
+    return point;
+}
+
+// The same for a splat, which has its own colour and takes the mean of any other map.
+MaterialPoint readSplat(inout Surface surface, Triangle named, ivec2 pixel) {
+    Splat splat = splatOf(named.cluster_index, named.cluster, named.index);
+    mat4 toClip = ballToClip(localToClip(view.draw, named.instance), splat);
+    Aspect aspect = aspectOf(splat, towardsEye(toClip));
+    vec3 offset = stoppingPoint(passageAt(toClip, clipPointOf(pixel)), aspect.normals * aspect.shares);
+    placeSurface(surface, named.instance, splat.center + offset * splat.radius);
+
+    surface.has_facets = true;
+    surface.spread = 1 - aspect.shares.x;
+    surface.facet_shares = aspect.shares;
+    [[unroll]] for (uint facet = 0; facet < SPLAT_FACETS; facet++)
+        surface.facet_normals[facet] = normalizeOr(normalAxesOf(named.instance) * aspect.normals[facet], surface.to_eye);
+    surface.normal = normalizeOr(surface.facet_normals * aspect.shares, surface.to_eye);
+    surface.face_normal = surface.normal;
+    surface.smooth_normal = surface.normal;
+    surface.clearcoat_normal = surface.normal;
+    surface.base_color = splat.color;
+
+    // A triangle of one pixel that spans the whole image.
+    mat3x4 uvs = mat3x4(vec4(0.5), vec4(1.5, 0.5, 1.5, 0.5), vec4(0.5, 1.5, 0.5, 1.5));
+    Barycentrics weights = Barycentrics(vec3(1, 0, 0), vec3(-1, 1, 0), vec3(-1, 0, 1));
+    return MaterialPoint(materialOf(named.instance, named.cluster), uvs, weights);
+}
+
+Surface surfaceAt(Triangle triangle, ivec2 pixel) {
+    Surface surface;
+    MaterialPoint point;
+    if (holdsSplats(triangle.cluster)) {
+        point = readSplat(surface, triangle, pixel);
+    } else {
+        point = readTriangle(surface, triangle, pixel);
+    }
+    readMaterial(surface, point);
     readExtensions(surface, point);
-    readGlass(surface, point, instance.scale);
+    readGlass(surface, point, triangle.instance.scale);
     return surface;
 }
 

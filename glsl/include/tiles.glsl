@@ -1,4 +1,4 @@
-// Hands a large triangle from the thread that met it to many workgroups: one for each bin of its box.
+// Hands a large triangle or splat from the thread that met it to many workgroups: one for each bin of its box.
 #ifndef TILES_GLSL
 #define TILES_GLSL
 
@@ -40,13 +40,13 @@ ivec4 clippedBox(vec4 clip[3]) {
                     ivec2((clamp(high, -2, 2) + 1) * scale) + SUBPIXELS);
 }
 
-void queueLarge(vec4 a, vec4 b, vec4 c, ivec4 box, uint id, bool isMasked) {
+void queueLarge(vec4 a, vec4 b, vec4 c, ivec4 box, uint id, uint kind) {
     uint large = reserveSlot(push.pass, QUEUE_LARGE, true);
     // Bins start on a tile, so that a tile is one texel of the HZB.
     ivec2 start = box.xy & -TILE_SIDE, bins = (box.zw - start) / BIN_SIDE + 1;
     uint count = large == NO_SLOT ? 0 : bins.x * bins.y, first = reserve(push.pass, QUEUE_BINS, count);
     if (large == NO_SLOT) return;
-    large_queue[large] = LargeTriangle(vec4[](a, b, c), packPixel(box.xy), packPixel(box.zw), id, uint(isMasked));
+    large_queue[large] = LargeTriangle(vec4[](a, b, c), packPixel(box.xy), packPixel(box.zw), id, kind);
     ivec2 origin = start;
     for (uint bin = 0; bin < count; bin++) {
         uint slot = slotToWrite(push.pass, QUEUE_BINS, first + bin);

@@ -50,6 +50,8 @@ pub const REPLACES_COLOR: u32 = 1 << 21;
 pub const FLOAT_POSITIONS: u32 = 1 << 22;
 /// In [`Cluster::format`]: it holds splats instead of triangles.
 pub const IS_SPLATS: u32 = 1 << 23;
+/// No grid of positions has a finer step than 2 to this power.
+pub const LEAST_POSITION_EXPONENT: i32 = -64;
 /// Bits for the sine of the angle by which a vertex's normals spread.
 pub const SPREAD_BITS: u32 = 5;
 /// Facets that stand for all the faces in a splat.

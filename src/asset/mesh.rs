@@ -10,8 +10,10 @@ use crate::{
     import::{Image, Instance, Material, Viewpoint},
 };
 
-/// No coordinate in a mesh's local space is larger, and its diagonal there is about 2^12.
+/// No coordinate of a source mesh is larger in its local space, and its diagonal there is about 2^12.
 pub const LOCAL_RADIUS: f32 = 2048.0;
+/// Nor does any coarse level reach farther than this.
+pub const MAX_LOCAL_EXTENT: f32 = 4.0 * LOCAL_RADIUS;
 
 /// A baked scene, in memory or backed by a `.grit` file.
 #[derive(Clone, Debug, Default)]
@@ -87,6 +89,13 @@ pub struct BakedMesh {
     pub levels: Vec<Level>,
 }
 
+impl BakedMesh {
+    /// Whether any of its levels has some.
+    pub fn has_splats(&self) -> bool {
+        self.levels.iter().any(|level| level.splats > 0)
+    }
+}
+
 /// Clusters that were simplified together, or the roots.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Group {
@@ -110,6 +119,8 @@ pub struct Page {
 pub struct Level {
     /// In all its clusters.
     pub triangles: u64,
+    /// Those of them that are [`Splat`](super::Splat)s.
+    pub splats: u64,
     /// In all its groups.
     pub clusters: u64,
     /// The greatest of its clusters' own errors, in source units.

@@ -171,7 +171,7 @@ fn read_cluster(fields: &mut Fields, planes: &mut [&[u8]; PLANES], mesh: &BakedM
             *value = previous;
         }
     }
-    Ok(())
+    validate::vertices(fields)
 }
 
 /// Maps a signed difference of `width` bits to 0, -1, 1, -2 and so on.

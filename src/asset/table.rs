@@ -132,7 +132,7 @@ store_struct! {
     Group { pages, parents }
     Range<u32> { start, end }
     PageEntry { stored, bytes, clusters }
-    Level { triangles, clusters, error }
+    Level { triangles, clusters, error; 2 => splats = 0 }
     ImageEntry { name, encoded }
     Extent { offset, length, checksum }
     Material {

@@ -6,13 +6,10 @@ use bytemuck::Zeroable;
 use glam::{I64Vec3, IVec3};
 
 use super::{
-    Asset, BakedMesh, Cluster, Group, HAS_COLOR, HAS_UV0, HAS_UV1, LOCAL_RADIUS, MAX_CLUSTER_TRIANGLES,
-    MAX_CLUSTER_VERTICES, MAX_HIERARCHY_DEPTH, MAX_MESH_PAGES, MAX_PAGE_BYTES, MAX_PAGE_CLUSTERS, MAX_ROOT_PAGE_BYTES,
-    NO_GROUP, NODE_WIDTH, Node, ROOT_PARENT_ERROR, Tagged,
     blob::{Damage, ensure},
     fields::{EXPONENT_BIAS, Fields, channel},
+    *,
 };
-
 use crate::import::{Alpha, Instance, Lens, Material, Viewpoint};
 
 /// No centre, radius or extent in local space is larger, so that its square is far from overflowing.
@@ -40,7 +37,7 @@ fn mesh(mesh: &BakedMesh, materials: usize) -> Result<(), Damage> {
         mesh.origin.is_finite()
             && mesh.scale.is_normal()
             && mesh.scale > 0.0
-            && mesh.extent.to_array().iter().all(|side| (0.0..=LOCAL_RADIUS).contains(side)),
+            && mesh.extent.to_array().iter().all(|side| (0.0..=MAX_LOCAL_EXTENT).contains(side)),
         "a mesh has an impossible place or size",
     )?;
     let counts = mesh.levels.iter().flat_map(|level| [level.triangles, level.clusters]).chain([mesh.source_triangles]);
@@ -155,20 +152,29 @@ pub(super) fn cluster(fields: &Fields, mesh: &BakedMesh) -> Result<(), Damage> {
     let widths = fields.widths();
     let exponent = |biased: u32| (biased & 0xff) as i32 - EXPONENT_BIAS;
     let is_uv_format = |format: u32| format & !0x00ff_03ff == 0 && exponent(format >> 16).abs() <= 64;
+    let is_grid = widths[channel::POSITION].iter().all(|&width| width <= 30);
+    let has_known_attributes = if record.has(IS_SPLATS) {
+        record.format & !(0xff | FLOAT_POSITIONS) == IS_SPLATS | HAS_COLOR | REPLACES_COLOR && mesh.has_splats()
+    } else {
+        (2..=30).contains(&widths[channel::NORMAL.start])
+    };
     ensure(
-        widths.iter().all(|&width| width <= 30)
-            && widths[channel::NORMAL.start] >= 2
+        has_known_attributes
+            && (is_grid || record.has(FLOAT_POSITIONS))
+            && widths[channel::UV[0].start..channel::UV[1].end].iter().all(|&width| width <= 30)
             && record.counts >> 31 == 0
-            && record.format & !(0xffff | HAS_UV0 | HAS_UV1 | HAS_COLOR) == 0
-            && exponent(record.format).abs() <= 12
+            && record.format < 2 * IS_SPLATS
+            && (LEAST_POSITION_EXPONENT..=12).contains(&exponent(record.format))
             && record.uv_sets().all(|set| is_uv_format(fields.uv_headers[set][2])),
         "a cluster has an unknown format",
     )?;
-    let radius_in_steps = (LOCAL_RADIUS / 2f32.powi(exponent(record.format))).ceil() as i64;
+    // A position in steps must also fit 32 bits.
+    let most_steps = (MAX_LOCAL_EXTENT / 2f32.powi(exponent(record.format))).ceil().min((1 << 30) as f32) as i64;
     let least = IVec3::from(record.grid_min).as_i64vec3();
     let span = I64Vec3::from_array(std::array::from_fn(|axis| 1 << widths[axis]));
     ensure(
-        least.abs().max_element() <= radius_in_steps && span.max_element() <= 4 * radius_in_steps,
+        least.abs().max_element() <= most_steps
+            && (record.has(FLOAT_POSITIONS) || span.max_element() <= 4 * most_steps),
         "a cluster lies outside its mesh",
     )?;
     bounds(record.lod_sphere, record.center_errors, record.extent_cone)?;
@@ -177,6 +183,13 @@ pub(super) fn cluster(fields: &Fields, mesh: &BakedMesh) -> Result<(), Damage> {
         record.source_group == NO_GROUP || (record.source_group as usize) < mesh.groups.len(),
         "a cluster names a missing group",
     )
+}
+
+/// Checks a cluster's vertices, once they have been read.
+pub(super) fn vertices(fields: &Fields) -> Result<(), Damage> {
+    let count = if fields.record.has(FLOAT_POSITIONS) { fields.record.vertex_count() } else { 0 };
+    let mut coordinates = fields.channels[channel::POSITION].iter().flat_map(|axis| &axis[..count]);
+    ensure(coordinates.all(|&bits| f32::from_bits(bits).abs() <= MAX_LOCAL_EXTENT), "a cluster lies outside its mesh")
 }
 
 /// Checks the fields that a cluster and a node's child have in common.

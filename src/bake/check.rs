@@ -45,7 +45,9 @@ pub(super) fn mesh(mesh: &Mesh, materials: usize) -> Result<Vec<bool>, String> {
         return Err("has an origin that is not finite".into());
     }
     let [uv0, uv1] = mesh.uvs.each_ref().map(Vec::len);
-    for (name, count) in [("normals", mesh.normals.len()), ("UVs", uv0), ("UVs", uv1), ("colours", mesh.colors.len())] {
+    let (normals, tangents, colors) = (mesh.normals.len(), mesh.tangents.len(), mesh.colors.len());
+    for (name, count) in [("normals", normals), ("tangents", tangents), ("UVs", uv0), ("UVs", uv1), ("colours", colors)]
+    {
         if count != 0 && count != vertices {
             return Err(format!("has {count} {name} for {vertices} positions"));
         }

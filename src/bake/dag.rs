@@ -5,27 +5,25 @@ use half::f16;
 use rayon::prelude::*;
 
 use super::{
-    Advance, BakeSettings,
+    Advance, Context,
     bounds::{Aabb, Sphere, half_above},
-    distance,
-    encode::encode,
-    grid::Grid,
+    distance, encode,
     group::{MAX_GROUP_CLUSTERS, partition},
+    halve::{Effort, Halved, halve},
     patch::{Meshlet, Patch},
-    sharing::Sharing,
-    simplify::simplify,
+    splats::{Cloud, Shards},
 };
-use crate::asset::{Level, MAX_CLUSTER_TRIANGLES, NO_GROUP, ROOT_PARENT_ERROR, fields::PackedCluster};
+use crate::asset::{Level, NO_GROUP, ROOT_PARENT_ERROR, fields::PackedCluster};
 
-/// A level with no more triangles than this is the last.
-const ROOT_TRIANGLES: usize = 6;
-/// So is one whose successor would keep more than this share of its triangles.
-const STUCK_SHARE: f64 = 0.95;
+/// A level with no more triangles and splats than this is the last.
+const ROOT_PRIMITIVES: usize = 6;
+/// A level that keeps more than this share of the triangles, and of the clusters, is stuck.
+const STUCK_SHARE: f64 = 0.9;
 
-/// From this size down, levels differ so much that their errors add up, and faces can span empty space. So each
-/// is also measured, both ways, against the first level that has at most [`YARDSTICK_TRIANGLES`].
-const TAIL_TRIANGLES: usize = 128;
-const YARDSTICK_TRIANGLES: usize = 768;
+/// From this size down, faces can span empty space. So each level is also measured back to the first one that has at
+/// most [`REFERENCE_TRIANGLES`].
+const TAIL_TRIANGLES: usize = 256;
+const REFERENCE_TRIANGLES: usize = 2048;
 
 /// How far a group's simplified form strays from the source, and where. Both grow from child to parent.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,13 +33,23 @@ pub(super) struct Lod {
     pub error: u16,
 }
 
+/// What a cluster inherits from the group that it was made from.
+#[derive(Clone, Copy)]
+pub(super) struct Lineage {
+    pub lod: Lod,
+    /// Indexes the groups in the order that they are made.
+    pub source_group: u32,
+    /// The share of the error that is distance from the source, and not looks.
+    pub distance: f32,
+    /// The sum over the levels below of how far open borders moved.
+    pub border_drift: f32,
+}
+
 /// A cluster of the level that is being worked on.
 pub(super) struct LiveCluster {
     pub meshlet: Meshlet,
     pub aabb: Aabb,
-    pub lod: Lod,
-    /// Indexes the groups in the order that they are made.
-    pub source_group: u32,
+    pub lineage: Lineage,
 }
 
 /// A finished group.
@@ -52,99 +60,164 @@ pub(super) struct BuiltGroup {
     pub clusters: Vec<(PackedCluster, Aabb)>,
 }
 
-impl LiveCluster {
-    fn new(meshlet: Meshlet, lod: Lod, source_group: u32) -> Self {
-        Self { aabb: Aabb::of(meshlet.positions()), meshlet, lod, source_group }
-    }
+/// A level, or a group of it.
+#[derive(Default)]
+struct Members {
+    clusters: Vec<LiveCluster>,
+    clouds: Vec<(Cloud, Lineage)>,
+}
+
+/// A coarse level's triangles, and how far they may be from the source.
+struct Reference {
+    triangles: Vec<[Vec3A; 3]>,
+    distance: f32,
 }
 
 /// Returns every group, fine to coarse, and what each level holds.
-pub(super) fn build(
-    finest: Vec<Meshlet>,
-    points: usize,
-    grid: &Grid,
-    settings: &BakeSettings,
-    advance: Advance,
-) -> (Vec<BuiltGroup>, Vec<Level>) {
+pub(super) fn build(finest: Vec<Meshlet>, context: &Context, advance: Advance) -> (Vec<BuiltGroup>, Vec<Level>) {
     let at_full_detail = |meshlet: Meshlet| {
         let lod = Lod { sphere: Sphere::around(meshlet.positions()), error: 0 };
-        LiveCluster::new(meshlet, lod, NO_GROUP)
+        LiveCluster::new(meshlet, Lineage { lod, source_group: NO_GROUP, distance: 0.0, border_drift: 0.0 })
     };
-    let mut clusters: Vec<_> = finest.into_par_iter().map(at_full_detail).collect();
-    let sharing = Sharing::new(points);
-    let (mut groups, mut levels, mut yardstick) = (Vec::new(), Vec::new(), Vec::new());
+    let mut members = Members { clusters: finest.into_par_iter().map(at_full_detail).collect(), clouds: Vec::new() };
+    let (mut groups, mut levels) = (Vec::new(), Vec::new());
+    let (mut shards, mut reference, mut effort) = (Shards::default(), None, Effort::Usual);
     loop {
-        let triangles = triangle_count(&clusters);
-        let error = clusters.iter().map(|cluster| cluster.lod.error).max().unwrap_or(0);
-        let level = levels.len() as u32;
-        levels.push(Level {
-            triangles: triangles as u64,
-            clusters: clusters.len() as u64,
-            error: f16::from_bits(error).to_f64() * grid.scale,
-        });
-
-        if yardstick.is_empty() && triangles <= YARDSTICK_TRIANGLES {
-            yardstick.extend(clusters.iter().flat_map(|cluster| cluster.meshlet.corners()));
+        let level = members.describe(context.grid.scale);
+        let (primitives, depth) = (members.primitives(), levels.len() as u32);
+        levels.push(level);
+        if reference.is_none() && primitives <= REFERENCE_TRIANGLES {
+            let triangles = members.clusters.iter().flat_map(|cluster| cluster.meshlet.corners()).collect();
+            reference = Some(Reference { triangles, distance: members.greatest(|lineage| lineage.distance) });
         }
-        let is_tail = triangles <= TAIL_TRIANGLES && clusters.len() <= MAX_GROUP_CLUSTERS;
+        let tail_reference = reference.as_ref().filter(|_| primitives <= TAIL_TRIANGLES);
 
         let first = groups.len();
-        let finish = |(index, members): (usize, Vec<LiveCluster>)| {
-            let (lod, coarser) = halve(&members, is_tail.then_some(&yardstick), &sharing, grid, settings);
-            let coarser = coarser.into_iter().map(|meshlet| LiveCluster::new(meshlet, lod, (first + index) as u32));
-            let clusters = members.iter().map(|cluster| (encode(cluster, grid), cluster.aabb)).collect();
-            advance(triangle_count(&members));
-            (BuiltGroup { level, lod, clusters }, coarser.collect())
+        let finish = |(index, group): (usize, Members)| {
+            let (clusters, primitives) = (group.encode(context), group.primitives());
+            let (lineage, coarser) = group.coarsen((first + index) as u32, &shards, tail_reference, effort, context);
+            advance(primitives);
+            (BuiltGroup { level: depth, lod: lineage.lod, clusters }, coarser)
         };
-        let (finished, coarser): (Vec<_>, Vec<Vec<_>>) =
-            form_groups(clusters, &sharing).into_par_iter().enumerate().with_max_len(1).map(finish).unzip();
+        let (finished, coarser): (Vec<_>, Vec<_>) =
+            members.into_groups(context).into_par_iter().enumerate().with_max_len(1).map(finish).unzip();
         groups.extend(finished);
-        clusters = coarser.into_iter().flatten().collect();
-        if triangles <= ROOT_TRIANGLES || triangle_count(&clusters) as f64 > STUCK_SHARE * triangles as f64 {
+        members = Members::default();
+        for made in coarser {
+            members.clusters.extend(made.clusters);
+            members.clouds.extend(made.clouds);
+        }
+
+        let is_stuck = members.primitives() as f64 > STUCK_SHARE * primitives as f64
+            && members.cluster_count() as f64 > STUCK_SHARE * level.clusters as f64;
+        if primitives <= ROOT_PRIMITIVES || members.primitives() == 0 || (is_stuck && effort == Effort::LastResort) {
             groups[first..].iter_mut().for_each(|root| root.lod.error = ROOT_PARENT_ERROR);
             return (groups, levels);
         }
+        effort = if is_stuck { Effort::LastResort } else { Effort::Usual };
+        shards.calibrate(members.clouds.iter_mut().map(|(cloud, _)| cloud).collect());
     }
 }
 
-fn triangle_count(clusters: &[LiveCluster]) -> usize {
-    clusters.iter().map(|cluster| cluster.meshlet.triangles.len()).sum()
+impl LiveCluster {
+    fn new(meshlet: Meshlet, lineage: Lineage) -> Self {
+        Self { aabb: Aabb::of(meshlet.positions()), meshlet, lineage }
+    }
 }
 
-/// Sorts the clusters into groups, and locks the points that those share.
-fn form_groups(clusters: Vec<LiveCluster>, sharing: &Sharing) -> Vec<Vec<LiveCluster>> {
-    let boxes: Vec<_> = clusters.iter().map(|cluster| cluster.aabb).collect();
-    let group_of = partition(&boxes, sharing.neighbours(&clusters));
-    sharing.lock_borders(&clusters, &group_of);
-    let mut groups = Vec::new();
-    groups.resize_with(group_of.iter().max().map_or(0, |&last| last as usize + 1), || {
-        Vec::with_capacity(MAX_GROUP_CLUSTERS)
-    });
-    clusters.into_iter().zip(group_of).for_each(|(cluster, group)| groups[group as usize].push(cluster));
-    groups
-}
-
-/// The coarser clusters that stand for a group.
-fn halve(
-    members: &[LiveCluster],
-    yardstick: Option<&[[Vec3A; 3]]>,
-    sharing: &Sharing,
-    grid: &Grid,
-    settings: &BakeSettings,
-) -> (Lod, Vec<Meshlet>) {
-    let mut patch = Patch::join(members.iter().map(|cluster| &cluster.meshlet));
-    // Whole clusters, where there are enough for that to be about half.
-    let (half, whole) = (patch.triangles.len().div_ceil(2), MAX_CLUSTER_TRIANGLES);
-    let target = if half > 3 * whole / 4 { (half + whole / 2) / whole * whole } else { half };
-    let mut error = simplify(&mut patch, target, |point| sharing.is_locked(point), grid, settings);
-    let coarser = patch.split();
-    if let Some(yardstick) = yardstick {
-        error = distance::between(yardstick, &coarser.iter().flat_map(Meshlet::corners).collect::<Vec<_>>(), error);
+impl Members {
+    fn lineages(&self) -> impl Iterator<Item = &Lineage> {
+        self.clusters.iter().map(|cluster| &cluster.lineage).chain(self.clouds.iter().map(|(_, lineage)| lineage))
     }
 
-    let mut spheres: Vec<_> = members.iter().map(|cluster| cluster.lod.sphere).collect();
-    spheres.dedup();
-    let inherited = members.iter().map(|cluster| cluster.lod.error).max().unwrap_or(0);
-    let error = half_above(error).max(inherited + 1).max(f16::MIN_POSITIVE.to_bits());
-    (Lod { sphere: Sphere::enclosing(&spheres), error }, coarser)
+    fn greatest(&self, value: impl Fn(&Lineage) -> f32) -> f32 {
+        self.lineages().map(value).fold(0.0, f32::max)
+    }
+
+    fn splats(&self) -> usize {
+        self.clouds.iter().map(|(cloud, _)| cloud.balls.len()).sum()
+    }
+
+    fn primitives(&self) -> usize {
+        self.clusters.iter().map(|cluster| cluster.meshlet.triangles.len()).sum::<usize>() + self.splats()
+    }
+
+    /// For each member, how many clusters it is.
+    fn sizes(&self) -> impl Iterator<Item = usize> {
+        self.clusters.iter().map(|_| 1).chain(self.clouds.iter().map(|(cloud, _)| cloud.clusters().count()))
+    }
+
+    fn cluster_count(&self) -> usize {
+        self.sizes().sum()
+    }
+
+    fn describe(&self, scale: f64) -> Level {
+        Level {
+            triangles: self.primitives() as u64,
+            splats: self.splats() as u64,
+            clusters: self.cluster_count() as u64,
+            error: f64::from(self.greatest(|lineage| f16::from_bits(lineage.lod.error).to_f32())) * scale,
+        }
+    }
+
+    /// Sorts a level into groups, and locks the points that those share.
+    fn into_groups(self, context: &Context) -> Vec<Self> {
+        let cloud_boxes = self.clouds.iter().map(|(cloud, _)| cloud.aabb());
+        let boxes: Vec<_> = self.clusters.iter().map(|cluster| cluster.aabb).chain(cloud_boxes).collect();
+        let mut neighbours = context.sharing.neighbours(&self.clusters);
+        neighbours.resize(boxes.len(), Vec::new());
+        let group_of = partition(&boxes, &self.sizes().collect::<Vec<_>>(), neighbours);
+        context.sharing.lock_borders(&self.clusters, &group_of);
+
+        let mut groups = Vec::new();
+        let count = group_of.iter().max().map_or(0, |&last| last as usize + 1);
+        groups.resize_with(count, || Self { clusters: Vec::with_capacity(MAX_GROUP_CLUSTERS), clouds: Vec::new() });
+        let (of_clusters, of_clouds) = group_of.split_at(self.clusters.len());
+        self.clusters.into_iter().zip(of_clusters).for_each(|(it, &group)| groups[group as usize].clusters.push(it));
+        self.clouds.into_iter().zip(of_clouds).for_each(|(it, &group)| groups[group as usize].clouds.push(it));
+        groups
+    }
+
+    fn encode(&self, context: &Context) -> Vec<(PackedCluster, Aabb)> {
+        let triangles =
+            self.clusters.iter().map(|it| (encode::triangles(&it.meshlet, it.aabb, it.lineage, context), it.aabb));
+        let splats = self.clouds.iter().flat_map(|(cloud, lineage)| {
+            cloud.clusters().map(|balls| encode::splats(balls, cloud.radius(), *lineage, context.grid))
+        });
+        triangles.chain(splats).collect()
+    }
+
+    /// What stands for this group, the one numbered `source_group`, in the next level.
+    fn coarsen(
+        self,
+        source_group: u32,
+        shards: &Shards,
+        reference: Option<&Reference>,
+        effort: Effort,
+        context: &Context,
+    ) -> (Lineage, Self) {
+        let mut spheres: Vec<_> = self.lineages().map(|lineage| lineage.lod.sphere).collect();
+        spheres.dedup();
+        let inherited_error = self.lineages().map(|lineage| lineage.lod.error).max().unwrap_or(0);
+        let inherited_drift = self.greatest(|lineage| lineage.border_drift);
+
+        let is_source = inherited_error == 0;
+        let meshlets = self.clusters.into_iter().map(|cluster| cluster.meshlet).collect();
+        let patch = Patch::join(meshlets, |vertex| if is_source { context.palette.coarsen(vertex) } else { vertex });
+        let clouds = self.clouds.into_iter().map(|(cloud, _)| cloud).collect();
+        let Halved { patch, cloud, errors } = halve(patch, clouds, is_source, shards, effort, context);
+        let meshlets = patch.split();
+
+        let border_drift = inherited_drift + errors.border;
+        let mut distance = errors.distance.max(border_drift);
+        if let Some(reference) = reference.filter(|reference| !reference.triangles.is_empty()) {
+            let triangles = meshlets.iter().flat_map(Meshlet::corners);
+            distance = distance.max(distance::farthest(triangles, &reference.triangles) + reference.distance);
+        }
+        let error = half_above(distance.max(errors.looks)).max(inherited_error + 1).max(f16::MIN_POSITIVE.to_bits());
+        let lod = Lod { sphere: Sphere::enclosing(&spheres), error };
+        let lineage = Lineage { lod, source_group, distance, border_drift };
+        let clusters = meshlets.into_iter().map(|meshlet| LiveCluster::new(meshlet, lineage)).collect();
+        (lineage, Self { clusters, clouds: cloud.map(|cloud| (cloud, lineage)).into_iter().collect() })
+    }
 }

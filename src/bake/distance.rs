@@ -2,18 +2,34 @@
 
 use glam::{Vec2, Vec3A};
 
-/// The barycentric coordinates of the foot of the perpendicular from `offset`, if that is inside the triangle.
-/// The triangle has a corner at the origin, and these two.
-pub(super) fn foot(offset: Vec3A, [first, second]: [Vec3A; 2]) -> Option<Vec2> {
-    let normal = first.cross(second);
-    let (sideways, whole) = (normal.cross(offset), normal.length_squared());
-    let (x, y) = (sideways.dot(second), -sideways.dot(first));
-    (x >= 0.0 && y >= 0.0 && x + y <= whole && whole > 0.0).then(|| Vec2::new(x, y) / whole)
+/// Finds the foot of the perpendicular on a triangle that has a corner at the origin.
+#[derive(Clone, Copy)]
+pub(super) struct Barycentric([Vec3A; 2]);
+
+impl Barycentric {
+    pub const NONE: Self = Self([Vec3A::ZERO; 2]);
+
+    /// Given the other two corners. If it has no area, no foot is a number.
+    pub fn new([first, second]: [Vec3A; 2]) -> Self {
+        let normal = first.cross(second);
+        let scaled = normal * normal.length_squared().recip();
+        Self([second.cross(scaled), scaled.cross(first)])
+    }
+
+    /// The weights of those two corners.
+    pub fn of(&self, offset: Vec3A) -> Vec2 {
+        Vec2::new(self.0[0].dot(offset), self.0[1].dot(offset))
+    }
+
+    /// The same, if the foot is inside the triangle.
+    pub fn inside(&self, offset: Vec3A) -> Option<Vec2> {
+        Some(self.of(offset)).filter(|at| at.x >= 0.0 && at.y >= 0.0 && at.x + at.y <= 1.0)
+    }
 }
 
 /// The barycentric coordinates of the triangle's point that is nearest to `offset`.
 pub(super) fn nearest(offset: Vec3A, spokes @ [first, second]: [Vec3A; 2]) -> Vec2 {
-    foot(offset, spokes).unwrap_or_else(|| {
+    Barycentric::new(spokes).inside(offset).unwrap_or_else(|| {
         let across = share_along(offset - first, second - first);
         let on_sides = [
             Vec2::X * share_along(offset, first),
@@ -40,48 +56,26 @@ pub(super) fn squared_distance(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> f32 {
     squared_distance_at(offset, spokes, nearest(offset, spokes))
 }
 
-/// Finds the greatest of many points' distances to some triangles. It needs no tree, because the search for a
-/// point ends at the first triangle that shows it to be no farther than the rest.
-pub(super) struct Farthest<'a> {
-    pub squared: f32,
-    triangles: &'a [[Vec3A; 3]],
-    /// Points and triangles both come in their clusters' order, so a search starts near the last one's end.
-    last_found: usize,
-}
-
-const LOOK_BACK: usize = 8;
-
-impl<'a> Farthest<'a> {
-    pub fn new(triangles: &'a [[Vec3A; 3]], at_least: f32) -> Self {
-        Self { squared: at_least * at_least, triangles, last_found: 0 }
-    }
-
-    pub fn add(&mut self, point: Vec3A) {
-        let is_within = |triangle @ [a, b, c]: [Vec3A; 3], squared: f32| {
-            let to_box = point.distance_squared(point.max(a.min(b).min(c)).min(a.max(b).max(c)));
-            to_box <= squared && squared_distance(point, triangle) <= squared
-        };
-        let start = self.last_found.saturating_sub(LOOK_BACK);
-        let mut order = (start..self.triangles.len()).chain(0..start);
-        if let Some(index) = order.find(|&index| is_within(self.triangles[index], self.squared)) {
-            self.last_found = index;
-            return;
+/// The index of the triangle that is nearest to `point`, and its squared distance. The search ends at the first that
+/// is `near_enough`, also squared.
+pub(super) fn search(point: Vec3A, triangles: impl Iterator<Item = (u32, [Vec3A; 3])>, near_enough: f32) -> (u32, f32) {
+    let mut best = (u32::MAX, f32::MAX);
+    for (index, corners @ [a, b, c]) in triangles {
+        if point.distance_squared(point.max(a.min(b).min(c)).min(a.max(b).max(c))) < best.1 {
+            let squared = squared_distance(point, corners);
+            if squared <= near_enough {
+                return (index, squared);
+            }
+            if squared < best.1 {
+                best = (index, squared);
+            }
         }
-        let nearer =
-            |least, &triangle| if is_within(triangle, least) { squared_distance(point, triangle) } else { least };
-        self.squared = self.triangles.iter().fold(f32::MAX, nearer);
     }
+    best
 }
 
-/// The greatest distance between two small surfaces, or `at_least`. The coarse one is sampled more densely.
-pub(super) fn between(fine: &[[Vec3A; 3]], coarse: &[[Vec3A; 3]], at_least: f32) -> f32 {
-    let mut to_coarse = Farthest::new(coarse, at_least);
-    fine.iter().for_each(|triangle| to_coarse.add(triangle[0]));
-    let mut to_fine = Farthest::new(fine, to_coarse.squared.sqrt());
-    for &[a, b, c] in coarse {
-        [a, a.midpoint(b), b, b.midpoint(c), c, c.midpoint(a), (a + b + c) / 3.0]
-            .into_iter()
-            .for_each(|at| to_fine.add(at));
-    }
-    to_fine.squared.sqrt()
+/// The greatest distance to a small surface from the corners, edges and middles of some triangles.
+pub(super) fn farthest(from: impl Iterator<Item = [Vec3A; 3]>, to: &[[Vec3A; 3]]) -> f32 {
+    let points = from.flat_map(|[a, b, c]| [a, a.midpoint(b), b, b.midpoint(c), c, c.midpoint(a), (a + b + c) / 3.0]);
+    points.fold(0f32, |most, point| most.max(search(point, (0..).zip(to.iter().copied()), most).1)).sqrt()
 }

@@ -1,43 +1,48 @@
 //! Quantizes a cluster, and works out the bounds that it is culled by.
 
-use glam::{DVec3, IVec2, Vec3, Vec3A};
+use glam::{DVec3, IVec2, IVec3, Vec3, Vec3A, Vec4};
 
-use super::{bounds::half_above, dag::LiveCluster, grid::Grid, patch::Meshlet};
+use super::{
+    Context,
+    bounds::{Aabb, half_above},
+    dag::Lineage,
+    grid::Grid,
+    palette::encode_color,
+    patch::Meshlet,
+    splats::Ball,
+};
 use crate::asset::{
-    Cluster, HAS_COLOR, Tagged,
     bits::bits_for,
-    encode_normal,
     fields::{EXPONENT_BIAS, Fields, HAS_UV, PackedCluster, channel},
+    *,
 };
 
 const NO_CONE: u32 = 127 << 24;
+/// No position in grid steps is larger, so that differences fit 30 bits.
+const MOST_STEPS: f32 = (1 << 28) as f32;
 
-pub(super) fn encode(cluster: &LiveCluster, grid: &Grid) -> PackedCluster {
-    let LiveCluster { meshlet, aabb, lod, source_group } = cluster;
-    let step = grid.step();
-    let in_steps = |position: Vec3| (position / step).as_ivec3();
-    let least = in_steps(aabb.min);
-    let [x, y, z] = (in_steps(aabb.max) - least).as_uvec3().to_array().map(bits_for);
-    let longest_edge = u32::from(half_above(longest_edge(meshlet)));
-    let mut fields = Fields::new(Cluster {
-        lod_sphere: lod.sphere.to_array(),
-        center_errors: Tagged { vector: aabb.center().into(), tag: u32::from(lod.error) | longest_edge << 16 },
-        extent_cone: Tagged { vector: aabb.half_extent().into(), tag: normal_cone(meshlet) },
-        grid_min: least.into(),
-        counts: meshlet.vertices.len() as u32 | (meshlet.triangles.len() as u32) << 8 | x << 16 | y << 21 | z << 26,
-        offsets: 0,
-        source_group: *source_group,
-        material: meshlet.vertices[0].material,
-        format: (grid.exponent + EXPONENT_BIAS) as u32 | grid.normal_bits << 8,
-    });
-    fields.triangles.clone_from(&meshlet.triangles);
+pub(super) fn triangles(meshlet: &Meshlet, aabb: Aabb, lineage: Lineage, context: &Context) -> PackedCluster {
+    let Context { grid, palette, .. } = context;
+    let mut fields = with_positions(&meshlet.positions().collect::<Vec<_>>(), &meshlet.triangles, grid);
+    fields.describe(aabb, lineage, longest_edge(meshlet), normal_cone(meshlet), meshlet.vertices[0].material);
+
+    let is_recolored = palette.recolors && lineage.source_group != NO_GROUP;
+    let has_tangents = palette.normal_map(fields.record.material).is_some();
+    fields.record.format |= grid.normal_bits << 8;
+    fields.flag(HAS_COLOR, palette.has_source_colors || is_recolored);
+    fields.flag(REPLACES_COLOR, is_recolored);
+    fields.flag(HAS_TANGENT, has_tangents);
     for (index, vertex) in meshlet.vertices.iter().enumerate() {
-        fields.set(channel::POSITION.start, index, (in_steps(vertex.position) - least).as_uvec3().to_array());
         fields.set(channel::NORMAL.start, index, encode_normal(vertex.normal, grid.normal_bits).to_array());
         fields.set(channel::COLOR.start, index, vertex.color.map(u32::from));
-    }
-    if grid.has_colors {
-        fields.record.format |= HAS_COLOR;
+        let spread = (vertex.spread * ((1 << SPREAD_BITS) - 1) as f32).round() as u32;
+        fields.set(channel::SPREAD, index, [spread]);
+        fields.flag(HAS_SPREAD, spread > 0);
+        if has_tangents {
+            let tangent = Vec4::from(vertex.tangent);
+            let [x, y] = encode_normal(tangent.truncate().normalize_or(Vec3::X), grid.normal_bits).to_array();
+            fields.set(channel::TANGENT.start, index, [x, y, u32::from(tangent.w < 0.0)]);
+        }
     }
     for (set, exponent) in grid.uv_exponents.into_iter().enumerate() {
         if let Some(exponent) = exponent {
@@ -47,9 +52,75 @@ pub(super) fn encode(cluster: &LiveCluster, grid: &Grid) -> PackedCluster {
     fields.pack()
 }
 
+/// `radius` is exact as a half.
+pub(super) fn splats(balls: &[Ball], radius: f32, lineage: Lineage, grid: &Grid) -> (PackedCluster, Aabb) {
+    let centers: Vec<_> = balls.iter().map(|ball| ball.center).collect();
+    let triangles: Vec<_> = (0..balls.len() as u8).map(|index| [index; 3]).collect();
+    let aabb = Aabb::of(centers.iter().flat_map(|&center| [center - radius, center + radius]));
+    let mut fields = with_positions(&centers, &triangles, grid);
+    fields.describe(aabb, lineage, radius, NO_CONE, balls[0].material);
+    fields.record.format |= IS_SPLATS | HAS_COLOR | REPLACES_COLOR;
+    for (index, ball) in balls.iter().enumerate() {
+        fields.set(channel::COLOR.start, index, encode_color(ball.color.extend(1.0)).map(u32::from));
+        fields.set(channel::SPLAT.start, index, ball.splat.pack());
+    }
+    (fields.pack(), aabb)
+}
+
+/// Starts a cluster. Its positions are stored exactly, on the coarsest grid that holds them all.
+fn with_positions(positions: &[Vec3], triangles: &[[u8; 3]], grid: &Grid) -> Fields {
+    let mut fields = Fields::new(bytemuck::Zeroable::zeroed());
+    fields.triangles = triangles.to_vec();
+    fields.record.counts = positions.len() as u32 | ((triangles.len() as u32) << 8);
+
+    let coordinates = || positions.iter().flat_map(Vec3::to_array).filter(|&coordinate| coordinate != 0.0);
+    let exponent = coordinates().map(lowest_bit).fold(grid.exponent, i32::min);
+    let steps_in_one = 2f32.powi(-exponent);
+    if exponent < LEAST_POSITION_EXPONENT || coordinates().any(|it| it.abs() * steps_in_one > MOST_STEPS) {
+        fields.record.format = EXPONENT_BIAS as u32 | FLOAT_POSITIONS;
+        for (index, position) in positions.iter().enumerate() {
+            fields.set(channel::POSITION.start, index, position.to_array().map(f32::to_bits));
+        }
+        return fields;
+    }
+    let in_steps = || positions.iter().map(|position| (position * steps_in_one).as_ivec3());
+    let least = in_steps().fold(IVec3::MAX, IVec3::min);
+    let [x, y, z] = (in_steps().fold(IVec3::MIN, IVec3::max) - least).as_uvec3().to_array().map(bits_for);
+    fields.record.grid_min = least.into();
+    fields.record.counts |= (x << 16) | (y << 21) | (z << 26);
+    fields.record.format = (exponent + EXPONENT_BIAS) as u32;
+    for (index, steps) in in_steps().enumerate() {
+        fields.set(channel::POSITION.start, index, (steps - least).as_uvec3().to_array());
+    }
+    fields
+}
+
+/// The greatest exponent of two that a number is a multiple of.
+fn lowest_bit(number: f32) -> i32 {
+    const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
+    let exponent = (number.abs().to_bits() >> FRACTION_BITS) as i32 - 127;
+    exponent - FRACTION_BITS as i32 + number.to_bits().trailing_zeros().min(FRACTION_BITS) as i32
+}
+
 impl Fields {
     fn set<const N: usize>(&mut self, first_channel: usize, vertex: usize, values: [u32; N]) {
         self.channels[first_channel..].iter_mut().zip(values).for_each(|(channel, value)| channel[vertex] = value);
+    }
+
+    fn flag(&mut self, flag: u32, is_set: bool) {
+        self.record.format |= if is_set { flag } else { 0 };
+    }
+
+    fn describe(&mut self, aabb: Aabb, lineage: Lineage, size: f32, cone: u32, material: u32) {
+        let halves = u32::from(lineage.lod.error) | (u32::from(half_above(size)) << 16);
+        self.record = Cluster {
+            lod_sphere: lineage.lod.sphere.to_array(),
+            center_errors: Tagged { vector: aabb.center().into(), tag: halves },
+            extent_cone: Tagged { vector: aabb.half_extent().into(), tag: cone },
+            source_group: lineage.source_group,
+            material,
+            ..self.record
+        };
     }
 }
 

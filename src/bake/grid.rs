@@ -3,128 +3,192 @@
 use glam::{DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::bounds::Aabb;
-use crate::{asset::LOCAL_RADIUS, import::Mesh};
+use super::{bounds::Aabb, shape::Shape};
+use crate::{
+    asset::LOCAL_RADIUS,
+    import::{Material, Mesh},
+};
 
 /// With this step, 24 bits span local space, and every grid position is still an exact float.
 const FINEST_EXPONENT: i32 = -12;
 /// Meshes with fewer triangles cost so little that they get more bits.
 const DENSE_TRIANGLES: f64 = 100_000.0;
-/// Consecutive triangles that are taken for a part, which must keep its shape however small it is.
-const PART_TRIANGLES: usize = 12;
+/// Steps across the mean triangle of a dense mesh.
+const STEPS_A_TRIANGLE: f64 = 20.0;
+/// An eighth of a texel at 8K.
+pub(super) const UV_TOLERANCE: f64 = 1.0 / 65_536.0;
+/// How far coarse levels may reach beyond the mesh's box, as a share of it. Instances are culled by that box.
+const OVERHANG: f32 = 0.2;
 
 pub(super) struct Grid {
     /// Where local zero lies among the mesh's positions.
     pub center: DVec3,
     /// Source units in a local one.
     pub scale: f64,
-    /// A position's step is 2^this.
+    /// A position's step is 2^this, unless its triangles need a finer one.
     pub exponent: i32,
     pub normal_bits: u32,
     /// The same for each UV set that the mesh has.
     pub uv_exponents: [Option<i32>; 2],
-    pub has_colors: bool,
-    /// Half the mesh's box, on the grid.
-    extent: Vec3A,
+    /// For each UV set, how many times its maps repeat in one unit of it.
+    pub tiling: [f64; 2],
+    /// Half the size of the box that coarse levels stay in.
+    reach: Vec3A,
 }
 
 impl Grid {
-    pub fn new(mesh: &Mesh, aabb: Aabb, extra_bits: u32) -> Self {
+    pub fn new(mesh: &Mesh, aabb: Aabb, materials: &[Material], extra_bits: u32) -> Self {
         let (min, max) = (aabb.min.as_dvec3(), aabb.max.as_dvec3());
-        let diagonal = min.distance(max);
-        let scale = if diagonal > 0.0 { diagonal } else { 1.0 } / f64::from(2.0 * LOCAL_RADIUS);
-        let edges = Edges::measure(mesh, scale);
+        let tiling = [0, 1].map(|set| tiling(mesh, materials, set));
+        let sums = Sums::measure(mesh, tiling);
+        let (center, scale) = Some(centered_frame(min, max))
+            .filter(|&(center, scale)| floats_suffice(mesh, center, scale, sums.least_width))
+            .unwrap_or_else(|| exact_frame(min, max));
 
         // Only a dense, even mesh gets the least precision. Few triangles, or large ones among small, mean a
         // built thing, with faces that meet other meshes' or lie just above each other.
         let sparse_bits = 1.5 * (DENSE_TRIANGLES / mesh.triangles.len() as f64).log2();
-        let uneven_bits = 2.0 * (edges.mean_by_area() / edges.mean() / 2.0).log2();
+        let uneven_bits = 2.0 * (sums.mean_width_by_area() / sums.mean_width() / 2.0).log2();
         let spare_bits = (sparse_bits.max(0.0) + uneven_bits.max(0.0)).min(24.0);
-        let step = (edges.mean() / 32.0 / spare_bits.exp2()).min(edges.finest_part / 4.0);
+        let for_shape = sums.mean_width() / STEPS_A_TRIANGLE / spare_bits.exp2();
+        // A vertex that moves takes its UV along.
+        let for_textures = UV_TOLERANCE / sums.mean_uv_rate();
+        let step = for_shape.min(for_textures) / scale;
         let extra_bits = extra_bits.min(24) as i32;
-        let exponent = (step.log2().floor().max(-64.0) as i32 - extra_bits).clamp(FINEST_EXPONENT, 0);
 
         let attribute_bits = (spare_bits as i32 / 2).min(4) + extra_bits;
-        // An eighth of a texel at 8K.
-        let uv_exponent = (-16 - attribute_bits).max(-24);
-        let mut grid = Self {
-            center: (min + max) / 2.0,
+        let uv_exponent = |set: usize| ((UV_TOLERANCE / tiling[set]).log2().floor() as i32 - attribute_bits).max(-24);
+        let extent = ((max - center).max(center - min) / scale).as_vec3a();
+        Self {
+            center,
             scale,
-            exponent,
+            exponent: (step.log2().floor().max(-64.0) as i32 - extra_bits).clamp(FINEST_EXPONENT, 0),
             normal_bits: (10 + attribute_bits).min(16) as u32,
-            uv_exponents: mesh.uvs.each_ref().map(|uvs| (!uvs.is_empty()).then_some(uv_exponent)),
-            has_colors: !mesh.colors.is_empty(),
-            extent: Vec3A::splat(LOCAL_RADIUS),
-        };
-        grid.extent = grid.local(aabb.max).max(-grid.local(aabb.min)).into();
-        grid
+            uv_exponents: [0, 1].map(|set| (!mesh.uvs[set].is_empty()).then(|| uv_exponent(set))),
+            tiling,
+            reach: (extent + OVERHANG * extent.max(Vec3A::splat(extent.max_element() / 4.0))).ceil(),
+        }
     }
 
     pub fn step(&self) -> f32 {
         1.0 / (1 << -self.exponent) as f32
     }
 
-    /// The grid position nearest to a source position, in local space.
-    pub fn local(&self, position: Vec3) -> Vec3 {
-        let step = f64::from(self.step());
-        self.snap((((position.as_dvec3() - self.center) / (self.scale * step)).round() * step).as_vec3a()).into()
-    }
-
-    /// The nearest grid position inside the mesh's box.
-    pub fn snap(&self, local: Vec3A) -> Vec3A {
-        let step = self.step();
+    /// A source position in local space, rounded to a multiple of `step`, which is a power of two.
+    pub fn local(&self, position: Vec3, step: f32) -> Vec3 {
+        let step = f64::from(step);
         // Adding zero turns -0 into 0, so that equal positions have equal bits.
-        (local.clamp(-self.extent, self.extent) / step).round() * step + 0.0
+        (((position.as_dvec3() - self.center) / (self.scale * step)).round() * step).as_vec3() + 0.0
+    }
+
+    /// The step for a new point among features of this size.
+    pub fn step_among(&self, size: f32) -> f32 {
+        power_of_two_below(size / 8.0).min(self.step())
+    }
+
+    /// Where a new point may lie that is nearest to `local`.
+    pub fn snap(&self, local: Vec3A, step: f32) -> Vec3A {
+        (local.clamp(-self.reach, self.reach) / step).round() * step + 0.0
     }
 }
 
-/// Sums over triangles of their mean edge, in local units.
-#[derive(Clone, Copy)]
-struct Edges {
-    triangles: f64,
-    lengths: f64,
-    area: f64,
-    lengths_by_area: f64,
-    /// The least, over all parts, of the longest mean edge in the part.
-    finest_part: f64,
+/// Never so small that a local position divided by it overflows.
+pub(super) fn power_of_two_below(length: f32) -> f32 {
+    const EXPONENT_BITS: u32 = 0x7f80_0000;
+    f32::from_bits(length.max(1e-30).to_bits() & EXPONENT_BITS)
 }
 
-impl Edges {
-    const NONE: Self = Self { triangles: 0.0, lengths: 0.0, area: 0.0, lengths_by_area: 0.0, finest_part: f64::MAX };
+/// The centre and scale that fit local space most tightly.
+fn centered_frame(min: DVec3, max: DVec3) -> (DVec3, f64) {
+    let diagonal = min.distance(max);
+    (min.midpoint(max), if diagonal > 0.0 { diagonal } else { 1.0 } / f64::from(2.0 * LOCAL_RADIUS))
+}
 
-    fn measure(mesh: &Mesh, scale: f64) -> Self {
-        let of_part = |part: &[[u32; 3]]| {
-            let (mut sums, mut longest) = (Self::NONE, 0f64);
-            for triangle in part {
-                let [a, b, c] = triangle.map(|index| mesh.positions[index as usize].as_dvec3());
-                let length = (a.distance(b) + b.distance(c) + c.distance(a)) / (3.0 * scale);
-                let area = (b - a).cross(c - a).length();
-                sums = sums.add(Self { triangles: 1.0, lengths: length, area, lengths_by_area: length * area, ..sums });
-                longest = longest.max(length);
+/// A centre and scale that round no float of the source: the scale is a power of two, and the centre is zero or within
+/// a factor of two of every coordinate (Sterbenz's lemma).
+fn exact_frame(min: DVec3, max: DVec3) -> (DVec3, f64) {
+    let middle = min.midpoint(max).as_vec3().as_dvec3();
+    let center = DVec3::select(middle.abs().cmpgt(1.5 * (max - min)), middle, DVec3::ZERO);
+    let radius = (max - center).max(center - min).length();
+    (center, (radius / f64::from(LOCAL_RADIUS)).log2().ceil().exp2())
+}
+
+/// Whether every triangle keeps its shape as floats round `center`. It may not if one vertex lies very far off.
+fn floats_suffice(mesh: &Mesh, center: DVec3, scale: f64, least_width: f64) -> bool {
+    let is_kept = |triangle: &[u32; 3]| {
+        let shape = Shape::of(mesh, triangle);
+        let rounded = shape.corners.map(|corner| ((corner - center) / scale).as_vec3().as_dvec3() * scale);
+        !shape.has_area() || shape.is_like(rounded)
+    };
+    least_width / scale > 16.0 * f64::from(FINEST_EXPONENT).exp2() || mesh.triangles.par_iter().all(is_kept)
+}
+
+fn tiling(mesh: &Mesh, materials: &[Material], set: u32) -> f64 {
+    let maps = mesh.surfaces.iter().flat_map(|surface| materials[surface.material as usize].textures());
+    let rates = maps.filter(|map| map.uv_set == set).flat_map(|map| map.transform.matrix2.to_cols_array());
+    rates.map(f32::abs).fold(1.0, f32::max).into()
+}
+
+/// Sums over triangles, in source units.
+#[derive(Clone, Copy)]
+struct Sums {
+    triangles: f64,
+    widths: f64,
+    area: f64,
+    widths_by_area: f64,
+    uv_rates_by_area: f64,
+    least_width: f64,
+}
+
+impl Sums {
+    const NONE: Self = Self {
+        triangles: 0.0,
+        widths: 0.0,
+        area: 0.0,
+        widths_by_area: 0.0,
+        uv_rates_by_area: 0.0,
+        least_width: f64::MAX,
+    };
+
+    fn measure(mesh: &Mesh, tiling: [f64; 2]) -> Self {
+        let of_triangle = |triangle: &[u32; 3]| {
+            let shape = Shape::of(mesh, triangle);
+            let (width, area) = (shape.width(), shape.area());
+            Self {
+                triangles: 1.0,
+                widths: width,
+                area,
+                widths_by_area: width * area,
+                uv_rates_by_area: shape.uv_rate(mesh, triangle, tiling) * area,
+                least_width: width,
             }
-            Self { finest_part: if longest > 0.0 { longest } else { f64::MAX }, ..sums }
         };
         // Fixed blocks, added in order, make the sums the same on any number of threads.
-        let of_block = |block: &[[u32; 3]]| block.chunks(PART_TRIANGLES).map(of_part).fold(Self::NONE, Self::add);
-        let blocks: Vec<_> = mesh.triangles.par_chunks(PART_TRIANGLES << 10).map(of_block).collect();
+        let of_block = |block: &[[u32; 3]]| block.iter().map(of_triangle).fold(Self::NONE, Self::add);
+        let blocks: Vec<_> = mesh.triangles.par_chunks(1 << 14).map(of_block).collect();
         blocks.into_iter().fold(Self::NONE, Self::add)
     }
 
     fn add(self, other: Self) -> Self {
         Self {
             triangles: self.triangles + other.triangles,
-            lengths: self.lengths + other.lengths,
+            widths: self.widths + other.widths,
             area: self.area + other.area,
-            lengths_by_area: self.lengths_by_area + other.lengths_by_area,
-            finest_part: self.finest_part.min(other.finest_part),
+            widths_by_area: self.widths_by_area + other.widths_by_area,
+            uv_rates_by_area: self.uv_rates_by_area + other.uv_rates_by_area,
+            least_width: self.least_width.min(other.least_width),
         }
     }
 
-    fn mean(&self) -> f64 {
-        self.lengths / self.triangles
+    fn mean_width(&self) -> f64 {
+        self.widths / self.triangles
     }
 
-    fn mean_by_area(&self) -> f64 {
-        self.lengths_by_area / self.area.max(f64::MIN_POSITIVE)
+    fn mean_width_by_area(&self) -> f64 {
+        self.widths_by_area / self.area.max(f64::MIN_POSITIVE)
+    }
+
+    fn mean_uv_rate(&self) -> f64 {
+        self.uv_rates_by_area / self.area.max(f64::MIN_POSITIVE)
     }
 }

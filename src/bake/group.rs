@@ -22,16 +22,17 @@ struct Growing {
     links: Vec<(u32, u32)>,
 }
 
-/// Returns each cluster's group, numbered from zero, given its box and the clusters that it touches.
-pub(super) fn partition(boxes: &[Aabb], mut neighbours: Vec<Vec<(u32, u32)>>) -> Vec<u32> {
-    if boxes.len() <= MAX_GROUP_CLUSTERS {
+/// Returns each cluster's group, numbered from zero, given its box and the clusters that it touches. Several that
+/// must stay together come as one, with their number as its size.
+pub(super) fn partition(boxes: &[Aabb], sizes: &[usize], mut neighbours: Vec<Vec<(u32, u32)>>) -> Vec<u32> {
+    if sizes.iter().sum::<usize>() <= MAX_GROUP_CLUSTERS {
         return vec![0; boxes.len()];
     }
     link_near(boxes, &mut neighbours);
     let mut groups: Vec<_> =
-        boxes.iter().zip(neighbours).map(|(&aabb, links)| Growing { size: 1, aabb, links }).collect();
+        boxes.iter().zip(sizes).zip(neighbours).map(|((&aabb, &size), links)| Growing { size, aabb, links }).collect();
     let mut leaders: Vec<u32> = (0..groups.len() as u32).collect();
-    let mut queue: BinaryHeap<_> = leaders.iter().map(|&group| Reverse((1, group))).collect();
+    let mut queue: BinaryHeap<_> = leaders.iter().map(|&group| Reverse((sizes[group as usize], group))).collect();
     while let Some(Reverse((size, index))) = queue.pop() {
         let group = &mut groups[index as usize];
         if group.size != size {

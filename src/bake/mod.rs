@@ -3,26 +3,43 @@
 //! Work is divided by the data alone, never by the thread count, so a bake always gives the same bytes.
 
 mod bounds;
+mod bvh;
 mod check;
 mod dag;
 mod distance;
 mod encode;
+mod evidence;
+mod fans;
 mod grid;
 mod group;
+mod halve;
 mod hierarchy;
+mod islands;
+mod layers;
 mod normals;
 mod pages;
+mod palette;
 mod patch;
+mod quantize;
+mod shape;
 mod sharing;
 mod simplify;
 mod source;
+mod splats;
+mod tangents;
 
 use std::sync::{Arc, Mutex};
 
 use glam::DVec3;
 use rayon::prelude::*;
 
-use self::{bounds::Aabb, grid::Grid};
+use self::{
+    bounds::Aabb,
+    grid::Grid,
+    layers::Clearances,
+    palette::{Paints, Palette},
+    sharing::Sharing,
+};
 use crate::{
     Error, Result,
     asset::{Asset, BakedMesh},
@@ -30,7 +47,7 @@ use crate::{
 };
 
 /// Changes whenever the same model and settings would bake to other bytes.
-pub const BAKE_VERSION: u32 = 5;
+pub const BAKE_VERSION: u32 = 6;
 
 /// Past this many instanced vertices, a scene is bounded by its meshes' boxes.
 const MAX_BOUNDED_VERTICES: usize = 100_000_000;
@@ -46,7 +63,7 @@ pub struct BakeSettings {
 
 impl Default for BakeSettings {
     fn default() -> Self {
-        Self { extra_precision: 0, normal_weight: 0.2 }
+        Self { extra_precision: 0, normal_weight: 2.5 }
     }
 }
 
@@ -75,8 +92,14 @@ pub fn bake(model: Model, settings: &BakeSettings, progress: &(dyn Fn(f64) + Syn
             progress((*done as f64 / work).min(1.0));
         }
     };
-    let baked: Vec<_> = (meshes.into_par_iter().zip(boxes).enumerate().with_max_len(1))
-        .map(|(index, (mesh, aabb))| bake_mesh(index, mesh, aabb, settings, &advance).map(Arc::new))
+    let paints = Paints::new(&materials, &images);
+    let clearances = layers::clearances(&meshes, &boxes, &instances, &paints);
+    let baked: Vec<_> = (meshes.into_par_iter().zip(boxes).zip(clearances).enumerate().with_max_len(1))
+        .map(|(index, ((mesh, aabb), clearances))| {
+            let (name, grid) = (mesh.name.clone(), Grid::new(&mesh, aabb, &materials, settings.extra_precision));
+            let baked = bake_mesh(mesh, &grid, clearances, &paints, settings, &advance);
+            baked.map(Arc::new).map_err(|cause| mesh_error(index, &name, cause))
+        })
         .collect();
     let meshes = baked.into_iter().collect::<Result<_>>()?;
     progress(1.0);
@@ -87,13 +110,39 @@ pub fn bake(model: Model, settings: &BakeSettings, progress: &(dyn Fn(f64) + Syn
 /// Hears how many more triangles have been dealt with.
 type Advance<'a> = &'a (dyn Fn(usize) + Sync);
 
-fn bake_mesh(index: usize, mesh: Mesh, aabb: Aabb, settings: &BakeSettings, advance: Advance) -> Result<BakedMesh> {
-    let grid = Grid::new(&mesh, aabb, settings.extra_precision);
-    let (name, origin) = (mesh.name.clone(), mesh.origin + grid.center);
-    let (source_triangles, points) = (mesh.triangles.len() as u64, mesh.positions.len());
-    let (materials, clusters) = source::cluster(mesh, &grid, advance);
-    let (groups, levels) = dag::build(clusters, points, &grid, settings, advance);
-    let layout = pages::lay_out(groups).map_err(|cause| mesh_error(index, &name, cause))?;
+/// What all the groups of one mesh share.
+struct Context<'a> {
+    grid: &'a Grid,
+    palette: Palette<'a>,
+    settings: &'a BakeSettings,
+    // These three know something of each point.
+    sharing: Sharing,
+    clearances: Clearances,
+    island_areas: Vec<f32>,
+}
+
+fn bake_mesh(
+    mesh: Mesh,
+    grid: &Grid,
+    clearances: Clearances,
+    paints: &Paints,
+    settings: &BakeSettings,
+    advance: Advance,
+) -> Result<BakedMesh, &'static str> {
+    let palette = Palette::new(&mesh, paints);
+    let (name, origin, source_triangles) = (mesh.name.clone(), mesh.origin + grid.center, mesh.triangles.len() as u64);
+    let positions = quantize::positions(&mesh, grid, &clearances);
+    let points = source::weld(&positions);
+    let island_areas = islands::areas(&mesh.triangles, &positions, &points);
+    let clusters = source::cluster(&mesh, &positions, &points, grid, &palette, advance);
+    drop((mesh, positions));
+
+    let (sharing, clearances) = (Sharing::new(points.len()), clearances.of_points(&points, grid.scale));
+    drop(points);
+    let context = Context { grid, palette, settings, sharing, clearances, island_areas };
+    let (groups, levels) = dag::build(clusters, &context, advance);
+    let materials = context.palette.materials;
+    let layout = pages::lay_out(groups)?;
     let whole = layout.parts.iter().fold(Aabb::EMPTY, |whole, part| whole.union(part.aabb));
     let tree = hierarchy::build(layout.parts, &layout.groups);
     Ok(BakedMesh {

@@ -1,8 +1,10 @@
 //! The pieces of surface that the bake passes around. Each owns its vertices, so no step touches a whole mesh.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3, Vec3A};
+use foldhash::HashMap;
+use glam::{I16Vec4, Vec2, Vec3, Vec3A, Vec4};
 
+use super::evidence::Evidence;
 use crate::asset::{MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES};
 
 /// A cluster with fewer triangles takes more even if they lie apart from it.
@@ -16,10 +18,30 @@ pub(super) struct Vertex {
     /// The same for all vertices of the mesh that are joined at this position, whatever their attributes.
     pub point: u32,
     pub normal: Vec3,
+    /// The sine of the angle by which the source's normals spread round it.
+    pub spread: f32,
+    pub tangent: Tangent,
     pub uvs: [Vec2; 2],
     pub color: [u8; 4],
     /// Indexes the mesh's own list. A triangle's corners agree on it.
     pub material: u32,
+}
+
+/// A direction and glTF's sign, in half the room of floats. Zero if there is none.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub(super) struct Tangent([i16; 4]);
+
+impl From<Vec4> for Tangent {
+    fn from(tangent: Vec4) -> Self {
+        Self((tangent * f32::from(i16::MAX)).as_i16vec4().to_array())
+    }
+}
+
+impl From<Tangent> for Vec4 {
+    fn from(tangent: Tangent) -> Self {
+        I16Vec4::from(tangent.0).as_vec4() / f32::from(i16::MAX)
+    }
 }
 
 /// Some thousands of triangles at most.
@@ -27,12 +49,15 @@ pub(super) struct Vertex {
 pub(super) struct Patch {
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u32; 3]>,
+    pub evidence: Evidence,
 }
 
 /// The triangles of one cluster. Vertices are in the order of their first use.
+#[derive(Default)]
 pub(super) struct Meshlet {
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u8; 3]>,
+    pub evidence: Evidence,
 }
 
 impl Meshlet {
@@ -79,14 +104,27 @@ impl Welder {
 }
 
 impl Patch {
-    pub fn join<'a>(meshlets: impl Iterator<Item = &'a Meshlet> + Clone) -> Self {
-        let mut welder = Welder::new(meshlets.clone().map(|meshlet| meshlet.vertices.len()).sum());
-        let mut triangles = Vec::new();
+    /// `restyle` may change each vertex, but not its place. A face that is there more than once is kept once.
+    pub fn join(meshlets: Vec<Meshlet>, restyle: impl Fn(Vertex) -> Vertex) -> Self {
+        let mut welder = Welder::new(meshlets.iter().map(|meshlet| meshlet.vertices.len()).sum());
+        let mut patch = Self::default();
+        let mut faces = HashMap::with_capacity_and_hasher(meshlets.len() * MAX_CLUSTER_TRIANGLES, Default::default());
         for meshlet in meshlets {
-            let indices: Vec<u32> = meshlet.vertices.iter().map(|&vertex| welder.index(vertex)).collect();
-            triangles.extend(meshlet.triangles.iter().map(|triangle| triangle.map(|index| indices[index as usize])));
+            let indices: Vec<u32> = meshlet.vertices.iter().map(|&vertex| welder.index(restyle(vertex))).collect();
+            let place_of = |triangle: &[u8; 3]| {
+                let triangle = triangle.map(|index| indices[index as usize]);
+                let vertices = triangle.map(|index| &welder.vertices[index as usize]);
+                let [a, b, c] = vertices.map(|vertex| vertex.point);
+                let face = ([a, b, c].min([b, c, a]).min([c, a, b]), vertices[0].material);
+                *faces.entry(face).or_insert_with(|| {
+                    patch.triangles.push(triangle);
+                    patch.triangles.len() as u32 - 1
+                })
+            };
+            let places: Vec<u32> = meshlet.triangles.iter().map(place_of).collect();
+            patch.evidence.append(meshlet.evidence, &places);
         }
-        Self { vertices: welder.vertices, triangles }
+        Self { vertices: welder.vertices, ..patch }
     }
 
     fn adapter(&self) -> meshopt::VertexDataAdapter<'_> {
@@ -95,11 +133,14 @@ impl Patch {
     }
 
     /// Cuts it into compact clusters of one material each.
-    pub fn split(mut self) -> Vec<Meshlet> {
+    pub fn split(self) -> Vec<Meshlet> {
         let material = |triangle: &[u32; 3]| self.vertices[triangle[0] as usize].material;
-        self.triangles.sort_by_key(material);
+        let mut sorted = self.triangles.clone();
+        sorted.sort_by_key(material);
+        // For each triangle, its cluster and its place in that.
+        let mut homes: HashMap<[u32; 3], (u32, u32)> = HashMap::default();
         let mut meshlets = Vec::new();
-        for run in self.triangles.chunk_by(|a, b| material(a) == material(b)) {
+        for run in sorted.chunk_by(|a, b| material(a) == material(b)) {
             let built = meshopt::build_meshlets_flex(
                 run.as_flattened(),
                 &self.adapter(),
@@ -109,10 +150,21 @@ impl Patch {
                 0.0,
                 2.0,
             );
-            meshlets.extend(built.iter().map(|meshlet| Meshlet {
-                vertices: meshlet.vertices.iter().map(|&index| self.vertices[index as usize]).collect(),
-                triangles: meshlet.triangles.as_chunks().0.to_vec(),
-            }));
+            for meshlet in built.iter() {
+                let triangles: Vec<[u8; 3]> = meshlet.triangles.as_chunks().0.to_vec();
+                if !self.evidence.is_empty() {
+                    let in_patch =
+                        triangles.iter().map(|corners| corners.map(|index| meshlet.vertices[index as usize]));
+                    homes.extend(in_patch.zip((0..).map(|place| (meshlets.len() as u32, place))));
+                }
+                let vertices = meshlet.vertices.iter().map(|&index| self.vertices[index as usize]).collect();
+                meshlets.push(Meshlet { vertices, triangles, evidence: Evidence::default() });
+            }
+        }
+        if !homes.is_empty() {
+            let homes: Vec<_> = self.triangles.iter().map(|triangle| homes[triangle]).collect();
+            let shares = self.evidence.deal(&homes, meshlets.len());
+            meshlets.iter_mut().zip(shares).for_each(|(meshlet, share)| meshlet.evidence = share);
         }
         meshlets
     }

@@ -5,15 +5,18 @@ use std::{
     sync::atomic::{AtomicU32, Ordering::Relaxed},
 };
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::{
     Advance,
     bounds::split_longest_side,
+    fans::Fans,
     grid::Grid,
     normals::NormalMaker,
+    palette::Palette,
     patch::{Meshlet, Patch, Vertex, Welder},
+    tangents,
 };
 use crate::{asset::MAX_CLUSTER_TRIANGLES, import::Mesh};
 
@@ -22,13 +25,19 @@ const PATCH_TRIANGLES: usize = 64 * MAX_CLUSTER_TRIANGLES;
 /// A UV beyond this has no fraction left, and is clamped.
 const MAX_UV: f32 = 1e9;
 
-/// Returns the model's materials that the mesh uses, and its clusters, which index that list.
-pub(super) fn cluster(mesh: Mesh, grid: &Grid, advance: Advance) -> (Vec<u32>, Vec<Meshlet>) {
-    let positions: Vec<Vec3> = mesh.positions.par_iter().map(|&position| grid.local(position)).collect();
-    let points = weld(&positions);
+/// `positions` are the mesh's, in local space, and `points` what [`weld`] makes of them.
+pub(super) fn cluster(
+    mesh: &Mesh,
+    positions: &[Vec3],
+    points: &[u32],
+    grid: &Grid,
+    palette: &Palette,
+    advance: Advance,
+) -> Vec<Meshlet> {
     let lacks_normals = mesh.normals.is_empty() || mesh.normals.par_iter().any(|n| n.try_normalize().is_none());
-    let normal_maker = lacks_normals.then(|| NormalMaker::new(&mesh, &points, grid));
-    let source = Source { mesh: &mesh, positions: &positions, points: &points, normal_maker, advance };
+    let fans = (lacks_normals || palette.has_normal_maps()).then(|| Fans::new(mesh, points, grid));
+    let normal_maker = fans.as_ref().filter(|_| lacks_normals).map(NormalMaker::new);
+    let source = Source { mesh, positions, points, fans: fans.as_ref(), normal_maker, palette, advance };
 
     let mut by_material: BTreeMap<u32, Vec<Placed>> = BTreeMap::new();
     for surface in mesh.surfaces.iter().filter(|surface| !surface.triangles.is_empty()) {
@@ -38,19 +47,20 @@ pub(super) fn cluster(mesh: Mesh, grid: &Grid, advance: Advance) -> (Vec<u32>, V
         });
         by_material.entry(surface.material).or_default().par_extend(placed);
     }
-    let (materials, mut triangles): (Vec<u32>, Vec<_>) = by_material.into_iter().unzip();
+    // In the palette's order.
+    let mut triangles: Vec<_> = by_material.into_values().collect();
     let mut meshlets: Vec<_> = (triangles.par_iter_mut().enumerate())
         .flat_map_iter(|(material, triangles)| source.cluster(triangles, material as u32))
         .collect();
     if meshlets.is_empty() {
         // No triangle has three corners. One that draws nothing spares everything else the empty case.
-        meshlets.push(Meshlet { vertices: vec![source.vertex(0, 0, 0)], triangles: vec![[0; 3]] });
+        meshlets.push(Meshlet { vertices: vec![source.vertex(0, 0)], triangles: vec![[0; 3]], ..Meshlet::default() });
     }
-    (materials, meshlets)
+    meshlets
 }
 
 /// For each vertex, its point: the first vertex that has the same position.
-fn weld(positions: &[Vec3]) -> Vec<u32> {
+pub(super) fn weld(positions: &[Vec3]) -> Vec<u32> {
     let key = |(index, position): (usize, &Vec3)| {
         position.to_array().iter().fold(0, |key, coordinate| (key | u128::from(coordinate.to_bits())) << 32)
             | index as u128
@@ -74,7 +84,9 @@ struct Source<'a> {
     mesh: &'a Mesh,
     positions: &'a [Vec3],
     points: &'a [u32],
+    fans: Option<&'a Fans<'a>>,
     normal_maker: Option<NormalMaker<'a>>,
+    palette: &'a Palette<'a>,
     advance: Advance<'a>,
 }
 
@@ -96,18 +108,33 @@ impl Source<'_> {
                 let [a, b, c] = self.mesh.triangles[triangle].map(|vertex| self.points[vertex as usize]);
                 a != b && b != c && c != a
             })
-            .map(|triangle| [0, 1, 2].map(|corner| welder.index(self.vertex(triangle, corner, material))))
+            .map(|triangle| [0, 1, 2].map(|corner| welder.index(self.vertex(3 * triangle + corner, material))))
             .collect();
-        let meshlets = Patch { vertices: welder.vertices, triangles: welded }.split();
+        let meshlets = Patch { vertices: welder.vertices, triangles: welded, ..Patch::default() }.split();
         (self.advance)(triangles.len());
         meshlets
     }
 
-    fn vertex(&self, triangle: usize, corner: usize, material: u32) -> Vertex {
-        let mesh = self.mesh;
-        let index = mesh.triangles[triangle][corner] as usize;
-        let given = mesh.normals.get(index).and_then(|normal| normal.try_normalize());
-        let made = || self.normal_maker.as_ref().expect("a normal is missing").normal(triangle, corner);
+    fn index(&self, corner: usize) -> usize {
+        self.mesh.triangles.as_flattened()[corner] as usize
+    }
+
+    fn normal(&self, corner: usize) -> Vec3 {
+        let given = self.mesh.normals.get(self.index(corner)).and_then(|normal| normal.try_normalize());
+        given.unwrap_or_else(|| self.normal_maker.as_ref().expect("a normal is missing").normal(corner))
+    }
+
+    /// Zero unless the material has a normal map.
+    fn tangent(&self, corner: usize, material: u32) -> Vec4 {
+        let (Some(fans), Some(map)) = (self.fans, self.palette.normal_map(material)) else { return Vec4::ZERO };
+        let given = self.mesh.tangents.get(self.index(corner)).and_then(|tangent| {
+            Some(tangent.truncate().try_normalize()?.extend(if tangent.w < 0.0 { -1.0 } else { 1.0 }))
+        });
+        given.unwrap_or_else(|| tangents::at_corner(fans, corner, map, |other| self.normal(other)))
+    }
+
+    fn vertex(&self, corner: usize, material: u32) -> Vertex {
+        let (mesh, index) = (self.mesh, self.index(corner));
         let uv = |set: &Vec<Vec2>| match set.get(index) {
             Some(uv) if !uv.is_nan() => uv.clamp(Vec2::splat(-MAX_UV), Vec2::splat(MAX_UV)),
             _ => Vec2::ZERO,
@@ -115,7 +142,9 @@ impl Source<'_> {
         Vertex {
             position: self.positions[index],
             point: self.points[index],
-            normal: given.unwrap_or_else(made),
+            normal: self.normal(corner),
+            spread: 0.0,
+            tangent: self.tangent(corner, material).into(),
             uvs: mesh.uvs.each_ref().map(uv),
             color: mesh.colors.get(index).copied().unwrap_or([255; 4]),
             material,

@@ -121,7 +121,7 @@ impl Passes<'_> {
 
     /// Both rasterizers write the one visibility buffer.
     fn draw(&self, cmd: &mut Commands, pass: Pass) -> Result<()> {
-        if self.variant.uses_software() {
+        if self.uses_software() {
             cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "visible clusters -> software raster");
             cmd.pass(pass.labels().software, |cmd| {
                 if self.plan.packs_tiny_clusters {

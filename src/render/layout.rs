@@ -148,6 +148,7 @@ pub enum Constant {
     TaskPayloadSize,
     ClustersAGroup,
     Masks,
+    Splats,
     Glass,
     MaterialExtensions,
     CountOverdraw,
@@ -393,6 +394,17 @@ pub struct Scratch {
     pub draws: [[[DrawCommand; MAX_DRAWS]; 2]; PASS_COUNT],
 }
 
+/// What an item of [`Queue::Large`] is.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug)]
+#[expect(dead_code, reason = "only shaders use it")]
+pub enum Large {
+    Opaque,
+    Masked,
+    /// It has no corners.
+    Splat,
+}
+
 /// A triangle that is shared among threads.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -404,7 +416,8 @@ pub struct LargeTriangle {
     pub last_pixel: u32,
     /// The low word of its pixels.
     pub id: u32,
-    pub is_masked: u32,
+    /// A [`Large`].
+    pub kind: u32,
 }
 
 /// One shadow view, as shading sees it.

@@ -24,6 +24,8 @@ pub(super) struct Features {
     /// The rasterizers test pixels.
     pub masks: bool,
     pub glass: bool,
+    /// Some mesh has them at its coarse levels.
+    pub splats: bool,
     /// A specular layer, sheen or clearcoat.
     pub extensions: bool,
 }
@@ -36,6 +38,7 @@ impl Features {
             masks: self.masks || material.alpha != Alpha::Opaque || material.is_glass(),
             glass: self.glass || material.is_glass(),
             extensions: self.extensions || is_extended,
+            ..self
         }
     }
 }
@@ -78,7 +81,8 @@ impl Materials {
             self.entries.insert(index, Entry { mesh: mesh.clone(), records });
         }
         let materials = self.entries.values().flat_map(|entry| entry.mesh.materials());
-        self.features = materials.fold(Features::default(), Features::with);
+        let splats = self.entries.values().any(|entry| entry.mesh.baked.has_splats());
+        self.features = materials.fold(Features { splats, ..Features::default() }, Features::with);
         self.table.upload(cmd)
     }
 }

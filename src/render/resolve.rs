@@ -151,6 +151,7 @@ impl Passes<'_> {
         let with = Specialization::default()
             .with(Constant::ShaderAnisotropy, !has_sampler_anisotropy(cmd.gpu))
             .with(Constant::Glass, self.features.glass)
+            .with(Constant::Splats, self.features.splats)
             .with(Constant::MaterialExtensions, self.features.extensions);
         self.pipelines.bind_specialized(cmd, &[shader], with, Pass::First, self.has_ambient_occlusion().into())?;
         cmd.dispatch(self.view.size.map(|side| side.div_ceil(PIXEL_GROUP_SIDE)));

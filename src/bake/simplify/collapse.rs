@@ -1,121 +1,230 @@
 //! One edge collapse: worked out beside the surface, so that it can be judged before it is applied.
 
-use glam::{Vec3, Vec3A, Vec4};
+use glam::{Vec2, Vec3A, Vec4};
 
 use super::{
+    hull,
     quadric::Placement,
-    surface::{Corner, NONE, Surface, other_corners},
+    surface::{Corner, NONE, Surface, Wedge, other_corners},
 };
-use crate::bake::{grid::Grid, patch::Vertex};
+use crate::bake::{grid::Grid, layers::Clearance, patch::Vertex};
 
 /// A triangle that turns by an angle with a smaller cosine is taken to have folded over.
 const FOLD_COSINE: f32 = 0.2;
+/// Normals with a smaller cosine are those of a sheet's two faces, which are never seen together.
+const OPPOSITE_COSINE: f32 = -0.5;
+/// No collapse touches more triangles, or the hub of a fan would take quadratic time. Its rim goes first.
+const MOST_TRIANGLES: u32 = 32;
+
+/// What becomes of creases and borders of paint at the merged point. Seams of UVs and materials always stay.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Seams {
+    Keep,
+    Fade,
+}
+
+/// A triangle at one of the ends, as it is before the collapse.
+pub(super) struct Affected {
+    /// Its corner at that end.
+    pub corner: u32,
+    /// Indexes [`Collapse::sides`], unless its side of a seam will have no triangle left.
+    pub side: Option<usize>,
+}
 
 /// A triangle that remains at the merged point.
 pub(super) struct Blade {
-    /// Its corner at that point, and the wedge which that will have.
+    /// Its corner at that point.
     pub corner: u32,
-    pub wedge: u32,
+    pub side: usize,
     /// Its other corners, and the offsets to them.
     pub rim: [Corner; 2],
     pub spokes: [Vec3A; 2],
 }
 
-/// The lists are kept from one collapse to the next.
+/// Where a sample will lie.
+pub(super) struct Landing {
+    pub sample: u32,
+    pub blade: usize,
+    /// The weights of the blade's rim.
+    pub at: Vec2,
+    /// Its own side of a seam is gone, and it was of this wedge.
+    pub strays_from: Option<u32>,
+}
+
 #[derive(Default)]
 pub(super) struct Collapse {
-    /// The point that stays, then the one that goes.
+    /// The point that stays, then the one that goes. They are the same if only its seams are to fade.
     pub ends: [u32; 2],
     pub position: Vec3A,
+    /// Those that remain come first, in the order of `fan`.
+    pub affected: Vec<Affected>,
     pub fan: Vec<Blade>,
+    /// The merged point's wedges.
+    pub sides: Vec<Wedge>,
+    /// Whether [`Seams::Keep`] would have given another result.
+    pub has_faded: bool,
     /// Points that lose their last triangle.
     pub orphans: Vec<u32>,
+    /// The measurement fills this in.
+    pub landings: Vec<Landing>,
+    clearance: Option<Clearance>,
     /// The triangles on the edge, each by a corner, with its third point.
     removed: Vec<(u32, u32)>,
-    /// They will follow the surface's own.
-    new_wedges: Vec<Vertex>,
-    /// Old wedges and their successors. The first entry for a wedge counts.
-    successors: Vec<(u32, u32)>,
+    /// Each wedge at the ends, with its point and the wedge there that it fades into, which may be itself.
+    fadings: Vec<(u32, u32, u32)>,
+    /// Old wedges and their sides. The first entry for a wedge counts.
+    successors: Vec<(u32, usize)>,
     /// For each point, the last plan in which it was found beside the point that stays.
     beside: Vec<u32>,
     plans: u32,
 }
 
 impl Collapse {
-    /// Works out the collapse, unless it must not happen. Returns the size of its largest flaw: a fold, a pinch
-    /// or a dragged seam. Measuring would miss those.
-    pub fn plan(&mut self, surface: &Surface, [a, b]: [u32; 2], placement: Placement, grid: &Grid) -> Option<f32> {
+    /// Works out the collapse, unless it must not happen. Returns the size of its largest flaw: a fold, a pinch, a
+    /// dragged seam or a layer crossed. Measuring would miss those.
+    pub fn plan(
+        &mut self,
+        surface: &Surface,
+        [a, b]: [u32; 2],
+        placement: Placement,
+        seams: Seams,
+        grid: &Grid,
+    ) -> Option<f32> {
         let along = placement.along;
         self.ends = if along == 1.0 { [b, a] } else { [a, b] };
-        self.position = match along {
-            0.0 | 1.0 => surface.points[self.ends[0] as usize].position,
-            _ => grid.snap(placement.position),
-        };
-        self.fan.clear();
-        self.removed.clear();
-        self.new_wedges.clear();
-        self.successors.clear();
-        let mut flaw = 0f32;
-        for (end, other) in [(a, b), (b, a)] {
-            let old_position = surface.points[end as usize].position;
-            for corner in surface.corners_at(end) {
-                let wedge = surface.corners[corner as usize].wedge;
-                let rim = other_corners(corner).map(|corner| surface.corners[corner]);
-                if let Some(side) = rim.iter().position(|corner| corner.point == other) {
-                    if end == a {
-                        self.removed.push((corner, rim[1 - side].point));
-                        self.merge_wedges(surface, [wedge, rim[side].wedge], along);
-                    }
-                    continue;
-                }
-                let [first, second] = rim.map(|corner| surface.position(corner));
-                let spokes = [first - self.position, second - self.position];
-                let (old, new) = ((first - old_position).cross(second - old_position), spokes[0].cross(spokes[1]));
-                let (turn, old_size) = (old.dot(new), old.length_squared());
-                if turn * turn.abs() <= FOLD_COSINE * FOLD_COSINE * old_size * new.length_squared() && old_size > 0.0 {
-                    flaw = flaw.max(old_position.distance(self.position));
-                }
-                self.fan.push(Blade { corner, wedge, rim, spokes });
-            }
-        }
-        if self.removed.is_empty() || self.removed.len() == surface.triangles {
+        self.has_faded = false;
+        let [stays, goes] = self.ends.map(|end| &surface.points[end as usize]);
+        if stays.valence + goes.valence > MOST_TRIANGLES {
             return None;
         }
-        for index in 0..self.fan.len() {
-            let Blade { corner, wedge, .. } = self.fan[index];
-            self.fan[index].wedge = self.successor(wedge);
-            if self.fan[index].wedge == wedge {
-                // No triangle on the edge has this wedge, so its seam is dragged sideways.
-                flaw = flaw.max(surface.position(surface.corners[corner as usize]).distance(self.position));
-            }
+        self.gather(surface, [a, b], along, seams);
+        let is_whole_surface = self.removed.len() == surface.triangles;
+        if is_whole_surface || if a == b { !self.has_faded } else { self.removed.is_empty() } {
+            return None;
+        }
+
+        let step = grid.step_among(stays.position.distance(goes.position));
+        self.position = if along == 0.0 || along == 1.0 { stays.position } else { grid.snap(placement.position, step) };
+        let cleared = hull::clear(surface, self, grid, step);
+        self.position = cleared.position;
+        self.clearance = Some(cleared.clearance);
+
+        let mut flaw = self.build_fan(surface);
+        if cleared.crosses {
+            flaw = self.fan.iter().flat_map(|blade| blade.spokes).map(Vec3A::length).fold(flaw, f32::max);
         }
         self.find_orphans(surface);
-        Some(flaw.max(self.pinch(surface)?))
+        Some(if a == b { flaw } else { flaw.max(self.pinch(surface)?) })
+    }
+
+    /// Lists the triangles at the ends, and merges the wedges on each side of the edge.
+    fn gather(&mut self, surface: &Surface, [a, b]: [u32; 2], along: f32, seams: Seams) {
+        self.affected.clear();
+        self.removed.clear();
+        self.sides.clear();
+        self.fadings.clear();
+        self.successors.clear();
+        for (end, other) in [(a, b), (b, a)].into_iter().take(if a == b { 1 } else { 2 }) {
+            for corner in surface.corners_at(end) {
+                self.add_fading(surface, surface.corners[corner as usize], seams);
+                let rim = other_corners(corner).map(|corner| surface.corners[corner].point);
+                match rim.iter().position(|&point| point == other) {
+                    None => self.affected.push(Affected { corner, side: None }),
+                    Some(place) if end == a => self.removed.push((corner, rim[1 - place])),
+                    Some(_) => {}
+                }
+            }
+        }
+        for index in 0..self.removed.len() {
+            let (corner, _) = self.removed[index];
+            let at_b = other_corners(corner).into_iter().find(|&other| surface.corners[other].point == b);
+            let pair =
+                [corner as usize, at_b.expect("it is on the edge")].map(|it| self.faded(surface.corners[it].wedge));
+            self.merge_wedges(surface, pair, along);
+            self.affected.push(Affected { corner, side: None });
+        }
+    }
+
+    fn add_fading(&mut self, surface: &Surface, Corner { point, wedge, .. }: Corner, seams: Seams) {
+        if self.fadings.iter().any(|&(known, ..)| known == wedge) {
+            return;
+        }
+        let own = &surface.wedges[wedge as usize];
+        let takes_it = |&&(other, other_point, into): &&(u32, u32, u32)| {
+            other_point == point && into == other && can_fade(own, &surface.wedges[other as usize])
+        };
+        let may_fade = seams == Seams::Fade && !surface.points[point as usize].is_locked;
+        let into = self.fadings.iter().filter(|_| may_fade).find(takes_it).map_or(wedge, |&(other, ..)| other);
+        self.has_faded |= into != wedge;
+        self.fadings.push((wedge, point, into));
+    }
+
+    fn faded(&self, wedge: u32) -> u32 {
+        self.fadings.iter().find(|&&(known, ..)| known == wedge).map_or(wedge, |&(.., into)| into)
+    }
+
+    fn side_of(&self, wedge: u32) -> Option<usize> {
+        self.successors.iter().find(|(old, _)| *old == wedge).map(|&(_, side)| side)
     }
 
     /// The wedges at the two ends of one side of the edge become one.
     fn merge_wedges(&mut self, surface: &Surface, pair: [u32; 2], along: f32) {
-        if pair.iter().all(|&wedge| self.successor(wedge) != wedge) {
+        if pair.iter().all(|&wedge| self.side_of(wedge).is_some()) {
             return;
         }
         let [from, to] = pair.map(|wedge| &surface.wedges[wedge as usize]);
-        let color = |vertex: &Vertex| Vec4::from_array(vertex.color.map(f32::from));
         let merged = match along {
             0.0 => *from,
             1.0 => *to,
-            _ => Vertex {
-                normal: from.normal.lerp(to.normal, along).normalize_or(from.normal),
-                uvs: [0, 1].map(|set| from.uvs[set] + (to.uvs[set] - from.uvs[set]) * along),
-                color: (color(from).lerp(color(to), along) + 0.5).to_array().map(|part| part as u8),
-                position: Vec3::ZERO,
-                ..*from
-            },
+            _ => {
+                let [first, second] = [from, to].map(|wedge| Vec4::from(wedge.vertex.tangent));
+                let tangent = first.truncate().lerp(second.truncate(), along).normalize_or(first.truncate());
+                let uvs = [0, 1].map(|set| from.vertex.uvs[set] + (to.vertex.uvs[set] - from.vertex.uvs[set]) * along);
+                let vertex = Vertex { uvs, tangent: tangent.extend(first.w).into(), ..from.vertex };
+                Wedge { vertex, look: (from.look + (to.look - from.look) * along).normalized(), is_locked: false }
+            }
         };
-        let index = self.new_wedges.iter().position(|wedge| *wedge == merged).unwrap_or_else(|| {
-            self.new_wedges.push(merged);
-            self.new_wedges.len() - 1
+        let is_same = |side: &Wedge| side.vertex == merged.vertex && side.look == merged.look;
+        let side = self.sides.iter().position(is_same).unwrap_or_else(|| {
+            self.sides.push(merged);
+            self.sides.len() - 1
         });
-        self.successors.extend(pair.map(|wedge| (wedge, (surface.wedges.len() + index) as u32)));
+        self.successors.extend(pair.map(|wedge| (wedge, side)));
+    }
+
+    /// Returns the size of the largest fold or dragged seam.
+    fn build_fan(&mut self, surface: &Surface) -> f32 {
+        self.fan.clear();
+        let mut flaw = 0f32;
+        for index in 0..self.affected.len() - self.removed.len() {
+            let corner = self.affected[index].corner;
+            let (apex, rim) = (surface.corners[corner as usize], other_corners(corner).map(|it| surface.corners[it]));
+            let (old_position, [first, second]) = (surface.position(apex), rim.map(|corner| surface.position(corner)));
+            let spokes = [first - self.position, second - self.position];
+            let (old, new) = ((first - old_position).cross(second - old_position), spokes[0].cross(spokes[1]));
+            let (turn, old_size) = (old.dot(new), old.length_squared());
+            let folds =
+                turn * turn.abs() <= FOLD_COSINE * FOLD_COSINE * old_size * new.length_squared() && old_size > 0.0;
+
+            let wedge = self.faded(apex.wedge);
+            // If no triangle on the edge has this wedge, its seam is dragged sideways.
+            let is_dragged = self.side_of(wedge).is_none();
+            if is_dragged {
+                self.successors.push((wedge, self.sides.len()));
+                self.sides.push(surface.wedges[wedge as usize]);
+            }
+            if folds || is_dragged {
+                flaw = flaw.max(old_position.distance(self.position));
+            }
+            let side = self.side_of(wedge).expect("it has one now");
+            self.affected[index].side = Some(side);
+            self.fan.push(Blade { corner, side, rim, spokes });
+        }
+        for index in self.fan.len()..self.affected.len() {
+            let side = self.side_of(self.faded(surface.corners[self.affected[index].corner as usize].wedge));
+            self.affected[index].side = side.filter(|&side| self.fan.iter().any(|blade| blade.side == side));
+        }
+        flaw
     }
 
     /// Whether the edge is an open one.
@@ -123,19 +232,11 @@ impl Collapse {
         self.removed.len() == 1
     }
 
-    pub fn successor(&self, wedge: u32) -> u32 {
-        self.successors.iter().find(|(old, _)| *old == wedge).map_or(wedge, |&(_, new)| new)
-    }
-
-    pub fn wedge<'a>(&'a self, surface: &'a Surface, wedge: u32) -> &'a Vertex {
-        surface.wedges.get(wedge as usize).unwrap_or_else(|| &self.new_wedges[wedge as usize - surface.wedges.len()])
-    }
-
     fn find_orphans(&mut self, surface: &Surface) {
         self.orphans.clear();
         for &(_, point) in &self.removed {
-            let goes = |corner: u32| self.removed.iter().any(|(removed, _)| removed / 3 == corner / 3);
-            if surface.corners_at(point).all(goes) && !self.orphans.contains(&point) {
+            let lost = self.removed.iter().filter(|&&(_, third)| third == point).count();
+            if lost == surface.points[point as usize].valence as usize && !self.orphans.contains(&point) {
                 self.orphans.push(point);
             }
         }
@@ -169,30 +270,66 @@ impl Collapse {
 
     pub fn apply(&mut self, surface: &mut Surface) {
         let [stays, goes] = self.ends;
-        for &(corner, _) in &self.removed {
-            surface.corners[corner as usize / 3 * 3..][..3].iter_mut().for_each(|corner| corner.point = NONE);
-        }
-        surface.triangles -= self.removed.len();
+        self.move_samples(surface);
+        self.removed.iter().for_each(|&(corner, _)| surface.remove(corner / 3));
         let mut first_corner = NONE;
-        for &Blade { corner, wedge, .. } in &self.fan {
+        for &Blade { corner, side, .. } in &self.fan {
+            let wedge = (surface.wedges.len() + side) as u32;
             surface.corners[corner as usize] = Corner { point: stays, wedge, next: first_corner };
             first_corner = corner;
         }
-        let mut first_sample = NONE;
+        surface.wedges.append(&mut self.sides);
+        surface.points[stays as usize].first_corner = first_corner;
+        if stays == goes {
+            return;
+        }
+
+        let mut first_mark = NONE;
         for &point in self.ends.iter().chain(&self.orphans) {
-            let mut index = std::mem::replace(&mut surface.points[point as usize].first_sample, NONE);
-            while let Some(sample) = surface.samples.get_mut(index as usize) {
-                sample.wedge = self.successor(sample.wedge);
-                (index, sample.next, first_sample) = (sample.next, first_sample, index);
+            let mut index = std::mem::replace(&mut surface.points[point as usize].first_border_mark, NONE);
+            while let Some(mark) = surface.border_marks.get_mut(index as usize) {
+                (index, mark.next, first_mark) = (mark.next, first_mark, index);
             }
         }
-        surface.wedges.append(&mut self.new_wedges);
-
         let [kept, gone] = surface.points.get_disjoint_mut([stays as usize, goes as usize]).expect("the ends differ");
         kept.quadric = kept.quadric.moved(self.position - kept.position);
         kept.quadric += gone.quadric.moved(self.position - gone.position);
         kept.normal += gone.normal;
-        (kept.position, kept.first_corner, kept.first_sample) = (self.position, first_corner, first_sample);
-        (gone.merged_into, gone.first_corner) = (stays, NONE);
+        kept.shade = kept.shade.midpoint(gone.shade);
+        kept.clearance = self.clearance.expect("it has been planned");
+        (kept.position, kept.valence, kept.first_border_mark) = (self.position, self.fan.len() as u32, first_mark);
+        (gone.merged_into, gone.first_corner, gone.valence) = (stays, NONE, 0);
     }
+
+    fn move_samples(&self, surface: &mut Surface) {
+        self.affected.iter().for_each(|it| surface.first_samples[it.corner as usize / 3] = NONE);
+        for landing in &self.landings {
+            let blade = &self.fan[landing.blade];
+            if landing.strays_from.is_some() {
+                // Its UVs mean nothing on this side of the seam.
+                let wedges = self.wedges_of(blade, surface);
+                surface.samples[landing.sample as usize].uvs = [0, 1].map(|set| uv_at(wedges, set, landing.at));
+            }
+            let first = &mut surface.first_samples[blade.corner as usize / 3];
+            surface.samples[landing.sample as usize].next = std::mem::replace(first, landing.sample);
+        }
+    }
+
+    pub fn wedges_of<'a>(&'a self, blade: &Blade, surface: &'a Surface) -> [&'a Wedge; 3] {
+        let [first, second] = blade.rim.map(|corner| &surface.wedges[corner.wedge as usize]);
+        [&self.sides[blade.side], first, second]
+    }
+}
+
+/// `at` holds the weights of the second and third wedge.
+pub(super) fn uv_at(wedges: [&Wedge; 3], set: usize, at: Vec2) -> Vec2 {
+    let [apex, first, second] = wedges.map(|wedge| wedge.vertex.uvs[set]);
+    apex + (first - apex) * at.x + (second - apex) * at.y
+}
+
+/// Whether two wedges at one point differ only in what can be averaged.
+fn can_fade(a: &Wedge, b: &Wedge) -> bool {
+    let [first, second] =
+        [a, b].map(|wedge| (wedge.vertex.material, wedge.vertex.uvs, Vec4::from(wedge.vertex.tangent).w));
+    first == second && a.look.direction().dot(b.look.direction()) > OPPOSITE_COSINE
 }

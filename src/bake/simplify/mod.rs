@@ -1,59 +1,172 @@
-//! Halves a group by collapsing edges.
+//! Simplifies a group's surface by collapsing edges.
 //!
-//! Quadrics place each merged point and give a first guess at each edge's cost. They only average, though, and
-//! an error that is to hold on screen must be a maximum. So before an edge collapses, the result is measured
-//! against the vertices that it replaces; if it is worse than the guess, the edge queues again at its true cost.
+//! Quadrics (Garland and Heckbert, 1997) place each merged point and give a first guess at each edge's cost. They only
+//! average, though, and an error that is to hold on screen must be a maximum. So before an edge collapses, the result
+//! is measured against the source's witnesses; if it is worse than the guess, the edge queues again at its true cost.
 
 mod collapse;
+mod fit;
+mod hull;
+mod look;
 mod measure;
+mod parts;
+mod probes;
 mod quadric;
 mod queue;
 mod surface;
 
-use self::{collapse::Collapse, queue::Queue, surface::Surface};
-use super::{BakeSettings, grid::Grid, patch::Patch};
+use self::{
+    collapse::{Collapse, Seams},
+    measure::Verdict,
+    parts::Parts,
+    quadric::Placement,
+    queue::Queue,
+    surface::Surface,
+};
+use super::{
+    Context,
+    evidence::Evidence,
+    halve::Effort,
+    patch::{Patch, Vertex},
+};
 
-/// A vertex that a later collapse disturbed may lie this many errors from the surface. There are few,
-/// and a group that answered for them in full would be drawn finer than can be seen.
-const OUTLIER_ALLOWANCE: f32 = 1.25;
+/// How far a simplified surface strays from the source, in local units.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Errors {
+    /// Between the two surfaces.
+    pub distance: f32,
+    /// The width of a pixel in which they look alike.
+    pub looks: f32,
+    /// How far open borders moved in this level alone.
+    pub border: f32,
+}
 
-/// Leaves about `target` triangles, and at least one. Returns how far they stray from the old ones, in local units.
-pub(super) fn simplify(
-    patch: &mut Patch,
-    target: usize,
-    is_locked: impl Fn(u32) -> bool,
-    grid: &Grid,
-    settings: &BakeSettings,
-) -> f32 {
-    let (mut surface, edges) = Surface::new(patch, is_locked);
-    let mut queue = Queue::new(edges.len());
-    for edge in edges {
-        if let Some(placement) = surface.place(edge) {
-            queue.push(edge, placement.cost);
+pub(super) struct Simplifier<'a> {
+    context: &'a Context<'a>,
+    surface: Surface,
+    parts: Parts,
+    queue: Queue,
+    /// Kept from one collapse to the next, for its lists.
+    collapse: Collapse,
+    errors: Errors,
+}
+
+impl Errors {
+    fn max(self, other: Self) -> Self {
+        Self {
+            distance: self.distance.max(other.distance),
+            looks: self.looks.max(other.looks),
+            border: self.border.max(other.border),
         }
     }
-    let mut collapse = Collapse::default();
-    let mut error = 0f32;
-    while surface.triangles > target
-        && let Some((edge, allowed)) = queue.pop()
-    {
-        // The ends may have moved or merged since it was queued.
-        let edge = edge.map(|point| surface.survivor(point));
-        let Some(placement) = surface.place(edge) else { continue };
-        if placement.cost > allowed {
-            queue.push(edge, placement.cost);
-            continue;
+
+    /// What a border moves in each level adds up to about twice the last.
+    fn cost(self) -> f32 {
+        self.distance.max(self.looks).max(2.0 * self.border)
+    }
+}
+
+impl<'a> Simplifier<'a> {
+    /// `has_splats` says that some of the group has dissolved already.
+    pub fn new(patch: Patch, is_source: bool, has_splats: bool, effort: Effort, context: &'a Context) -> Self {
+        let (surface, edges) = Surface::new(patch, is_source, context);
+        let parts = Parts::new(&surface, &edges, has_splats, effort, context);
+        let mut queue = Queue::new(edges.len());
+        for edge in &edges {
+            if let Some(placement) = surface.place(edge.ends) {
+                queue.push(edge.ends, placement.cost);
+            }
         }
-        let Some(flaw) = collapse.plan(&surface, edge, placement, grid) else { continue };
-        let cost = if flaw > allowed { flaw } else { collapse.measure(&surface, allowed, grid, settings) };
-        if cost <= allowed {
-            error = error.max(cost).max(flaw);
-            collapse.apply(&mut surface);
-        } else {
-            queue.push(edge, cost);
+        Self { context, surface, parts, queue, collapse: Collapse::default(), errors: Errors::default() }
+    }
+
+    pub fn triangles(&self) -> usize {
+        self.surface.triangles
+    }
+
+    /// Stops at `target` triangles, or where the next collapse would cost more than `limit`. One triangle always stays.
+    pub fn collapse_down_to(&mut self, target: usize, limit: f32) {
+        while self.surface.triangles > target
+            && let Some((edge, allowed)) = self.queue.pop(limit)
+        {
+            // The ends may have moved or merged since it was queued.
+            let edge = edge.map(|point| self.surface.survivor(point));
+            let Some(placement) = self.surface.place(edge) else { continue };
+            if placement.cost > allowed {
+                self.queue.push(edge, placement.cost);
+                continue;
+            }
+            // A crease or a border of paint fades into its average as soon as that does not show.
+            let faded = self.attempt(edge, placement, Seams::Fade, allowed);
+            let kept = match faded {
+                Some(cost) if cost <= allowed => continue,
+                _ if self.collapse.has_faded => self.attempt(edge, placement, Seams::Keep, allowed),
+                _ => None,
+            };
+            if let Some(cost) = faded.into_iter().chain(kept).reduce(f32::min).filter(|&cost| cost > allowed) {
+                self.queue.push(edge, cost);
+            }
         }
     }
-    let error = surface.farthest_sample(OUTLIER_ALLOWANCE * error) / OUTLIER_ALLOWANCE;
-    *patch = surface.into_patch();
-    error
+
+    /// Applies a collapse if it costs no more than is `allowed`. Returns that cost, unless it must not happen.
+    fn attempt(&mut self, edge: [u32; 2], placement: Placement, seams: Seams, allowed: f32) -> Option<f32> {
+        let flaw = self.collapse.plan(&self.surface, edge, placement, seams, self.context.grid)?;
+        if flaw > allowed {
+            return Some(flaw);
+        }
+        let Verdict { errors, area_change } = self.collapse.measure(&self.surface, allowed, self.context);
+        if self.parts.forbids(edge[0], errors.distance.max(errors.border), area_change) {
+            return None;
+        }
+        if errors.cost() <= allowed {
+            self.errors = self.errors.max(Errors { looks: errors.looks.max(flaw), ..errors });
+            self.collapse.apply(&mut self.surface);
+        }
+        Some(errors.cost())
+    }
+
+    /// Whether much of it is leaves, bars or the like.
+    pub fn is_aggregate(&self) -> bool {
+        self.parts.is_aggregate
+    }
+
+    /// The least cell in which some of it could dissolve.
+    pub fn finest_cell(&self) -> f32 {
+        self.parts.finest_cell()
+    }
+
+    /// The triangles that are too fine for cells of this size, and how many others there are.
+    pub fn dissolving_at(&self, cell: f32) -> (Vec<[Vertex; 3]>, usize) {
+        let fine = self.surface.live_triangles().filter(|(_, corners)| self.parts.dissolves(corners[0].point, cell));
+        let fine: Vec<_> = fine.map(|(_, corners)| corners.map(|corner| self.surface.vertex(corner))).collect();
+        let others = self.surface.triangles - fine.len();
+        (fine, others)
+    }
+
+    /// Takes those triangles away.
+    pub fn dissolve(&mut self, cell: f32) -> Vec<[Vertex; 3]> {
+        let (fine, _) = self.dissolving_at(cell);
+        self.surface.remove_where(|point| self.parts.dissolves(point, cell));
+        fine
+    }
+
+    pub fn finish(mut self) -> (Patch, Errors) {
+        // Where no edge has collapsed, flat shading would otherwise go on costing three vertices a triangle.
+        let allowed = self.errors.cost();
+        for point in 0..self.surface.points.len() as u32 {
+            if self.surface.is_on_free_seam(point) {
+                self.attempt([point; 2], Placement::default(), Seams::Fade, allowed);
+            }
+        }
+        let Self { context, mut surface, parts, mut errors, .. } = self;
+        errors.distance += parts.restore_areas(&mut surface, errors.distance, context.grid);
+        errors.distance = surface.farthest_probe(errors.distance);
+        let witnesses = surface.fit_looks(context.palette.has_coarse_colors());
+        for point in surface.points.iter().filter(|point| !point.is_locked) {
+            context.clearances.tighten(point.id, point.clearance);
+        }
+        let probes = std::mem::take(&mut surface.probes);
+        (surface.into_patch(Evidence { witnesses, probes }), errors)
+    }
 }

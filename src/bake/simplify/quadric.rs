@@ -64,6 +64,12 @@ const PEAK_OVER_MEAN: f32 = 1.5;
 /// A share of an edge's length counts as its cost, so that flat regions lose their short edges first.
 const LENGTH_COST: f32 = 1e-4;
 
+/// The contrast along an edge that an even curve may have, what the rest is guessed to cost for each unit of length,
+/// and the most that it is.
+const SMOOTH_CONTRAST: f32 = 0.3;
+const LOOK_GUESS: f32 = 0.2;
+const MOST_LOOK_GUESS: f32 = 0.4;
+
 impl Surface {
     /// Picks a place on the edge, then lifts it along the normal. It never moves sideways, so attributes that are
     /// interpolated along the edge stay right. There is none if the ends are one point, or neither may move.
@@ -90,6 +96,10 @@ impl Surface {
             (position, sum) = (position + lift, sum.moved(lift));
         }
         let mean_distance = (sum.constant.max(0.0) / (sum.weight + 1e-30)).sqrt();
-        Some(Placement { position, along, cost: PEAK_OVER_MEAN * mean_distance + LENGTH_COST * length })
+        // Where the ends differ in shade, the look is likely to cost more than the shape. Guessing so saves measuring.
+        let has_shades = start.shade != Vec3A::ZERO && end.shade != Vec3A::ZERO;
+        let contrast = if has_shades { (start.shade.distance(end.shade) - SMOOTH_CONTRAST).max(0.0) } else { 0.0 };
+        let for_look = (LOOK_GUESS * contrast).min(MOST_LOOK_GUESS) * length;
+        Some(Placement { position, along, cost: (PEAK_OVER_MEAN * mean_distance).max(for_look) + LENGTH_COST * length })
     }
 }

@@ -28,11 +28,15 @@ impl Queue {
         }
     }
 
-    /// One of the cheapest edges, and the greatest cost in its bucket.
-    pub fn pop(&mut self) -> Option<([u32; 2], f32)> {
+    /// One of the cheapest edges, and the greatest cost in its bucket, unless that is past `limit`.
+    pub fn pop(&mut self, limit: f32) -> Option<([u32; 2], f32)> {
         self.current += self.heads[self.current..].iter().position(Option::is_some)?;
+        let greatest = f32::from_bits(((FIRST + self.current as u32 + 1) << IGNORED_BITS) - 1);
+        if greatest > limit {
+            return None;
+        }
         let (edge, earlier) = self.entries[self.heads[self.current]? as usize];
         self.heads[self.current] = earlier;
-        Some((edge, f32::from_bits(((FIRST + self.current as u32 + 1) << IGNORED_BITS) - 1)))
+        Some((edge, greatest))
     }
 }

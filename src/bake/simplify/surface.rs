@@ -1,27 +1,45 @@
 //! A patch in the form that collapses edit: points, the wedges of attributes at them, and the corners round them.
 
-use glam::Vec3A;
+use glam::{Vec2, Vec3A};
 
-use super::quadric::Quadric;
-use crate::bake::patch::{Patch, Vertex};
+use super::{look::Look, quadric::Quadric};
+use crate::bake::{
+    Context,
+    evidence::{Evidence, Probe},
+    layers::Clearance,
+    patch::{Patch, Vertex},
+};
 
 /// Ends a linked list; as a corner's point, marks a triangle that is gone.
 pub(super) const NONE: u32 = u32::MAX;
-/// The cosine of 40 degrees. Normals at one point that are closer become one, so flat shading is no seam.
-const FACET_COSINE: f32 = 0.766;
 
 pub(super) struct Point {
     pub position: Vec3A,
     /// The sum of its faces' normals, by area.
     pub normal: Vec3A,
     pub quadric: Quadric,
+    /// Its mean normal, weighted as looks are; see [`Surface::place`].
+    pub shade: Vec3A,
     /// Its number in the mesh.
     pub id: u32,
     pub is_locked: bool,
+    pub clearance: Clearance,
     /// Itself, until it is merged into another.
     pub merged_into: u32,
     pub first_corner: u32,
-    pub first_sample: u32,
+    /// How many triangles are left at it.
+    pub valence: u32,
+    pub first_border_mark: u32,
+}
+
+/// Attributes that corners share. A point on a seam has one for each side.
+#[derive(Clone, Copy)]
+pub(super) struct Wedge {
+    /// Its position is stale, and so is whatever `look` holds.
+    pub vertex: Vertex,
+    pub look: Look,
+    /// Another group has it too, and must find it unchanged.
+    pub is_locked: bool,
 }
 
 /// Corners `3t`, `3t + 1` and `3t + 2` are those of triangle `t`.
@@ -33,22 +51,40 @@ pub(super) struct Corner {
     pub next: u32,
 }
 
-/// A vertex of the patch as it was, in the list of the point that now stands for it.
+/// A witness in the list of its triangle; or, with no area, a vertex of the patch as it was.
 pub(super) struct Sample {
-    pub vertex: Vertex,
-    /// The wedge that now stands for it.
-    pub wedge: u32,
-    /// Whether it lay on an open edge of the mesh.
-    pub is_on_border: bool,
+    pub position: Vec3A,
+    pub look: Look,
+    pub uvs: [Vec2; 2],
+    pub area: f32,
     pub next: u32,
 }
 
+/// Where an open border ran, in the list of the point that now stands for that place.
+pub(super) struct BorderMark {
+    pub position: Vec3A,
+    pub next: u32,
+}
+
+pub(super) struct Edge {
+    pub ends: [u32; 2],
+    /// The corners at which its first two triangles' sides start. The second is [`NONE`] if it is open.
+    pub corners: [u32; 2],
+    pub triangles: usize,
+}
+
+#[derive(Default)]
 pub(super) struct Surface {
     pub points: Vec<Point>,
-    /// Attributes that corners share. A point on a seam has one for each side. Their positions are stale.
-    pub wedges: Vec<Vertex>,
+    pub wedges: Vec<Wedge>,
     pub corners: Vec<Corner>,
     pub samples: Vec<Sample>,
+    /// For each triangle.
+    pub first_samples: Vec<u32>,
+    pub border_marks: Vec<BorderMark>,
+    pub probes: Vec<Probe>,
+    /// Each triangle's points before any collapse.
+    pub first_points: Vec<[u32; 3]>,
     /// How many are left.
     pub triangles: usize,
 }
@@ -61,107 +97,169 @@ pub(super) fn other_corners(corner: u32) -> [usize; 2] {
 }
 
 impl Surface {
-    /// Also returns each edge, once.
-    pub fn new(patch: &Patch, is_locked: impl Fn(u32) -> bool) -> (Self, Vec<[u32; 2]>) {
-        let mut surface = Self {
-            points: Vec::with_capacity(patch.vertices.len()),
-            wedges: patch.vertices.clone(),
-            corners: Vec::with_capacity(3 * patch.triangles.len()),
-            samples: Vec::with_capacity(patch.vertices.len()),
-            triangles: patch.triangles.len(),
-        };
-        let mut by_point: Vec<(u32, u32)> =
-            patch.vertices.iter().zip(0..).map(|(vertex, i)| (vertex.point, i)).collect();
-        by_point.sort_unstable();
-        let mut places = vec![(0, 0); patch.vertices.len()];
-        for same in by_point.chunk_by(|a, b| a.0 == b.0) {
-            let (point, first_sample) = (surface.points.len() as u32, surface.samples.len());
-            for &(_, index) in same {
-                places[index as usize] = (point, surface.add_sample(index, first_sample));
-            }
-            surface.points.push(Point {
-                position: patch.vertices[same[0].1 as usize].position.into(),
-                normal: Vec3A::ZERO,
-                quadric: Quadric::ZERO,
-                id: same[0].0,
-                is_locked: is_locked(same[0].0),
-                merged_into: point,
-                first_corner: NONE,
-                first_sample: surface.samples.len() as u32 - 1,
-            });
+    /// Also returns each edge, once. At full detail, which `is_source` says, the vertices are the evidence.
+    pub fn new(patch: Patch, is_source: bool, context: &Context) -> (Self, Vec<Edge>) {
+        let mut surface = Self { triangles: patch.triangles.len(), ..Self::default() };
+        let points = surface.add_points(&patch.vertices, context);
+        surface.corners.reserve(3 * surface.triangles);
+        for &wedge in patch.triangles.as_flattened() {
+            let point = &mut surface.points[points[wedge as usize] as usize];
+            let next = std::mem::replace(&mut point.first_corner, surface.corners.len() as u32);
+            point.valence += 1;
+            surface.corners.push(Corner { point: points[wedge as usize], wedge, next });
         }
-        for &index in patch.triangles.as_flattened() {
-            let (point, wedge) = places[index as usize];
-            let first = &mut surface.points[point as usize].first_corner;
-            surface.corners.push(Corner { point, wedge, next: std::mem::replace(first, surface.corners.len() as u32) });
-        }
-        let edges = surface.add_planes();
+        surface.first_points = patch.triangles.iter().map(|it| it.map(|wedge| points[wedge as usize])).collect();
+        surface.add_evidence(patch, is_source);
+        let edges = surface.edges();
+        surface.add_planes(&edges);
         (surface, edges)
     }
 
-    /// Adds a sample to those of one point, which start at `first`. Returns its wedge.
-    fn add_sample(&mut self, index: u32, first: usize) -> u32 {
-        let vertex = self.wedges[index as usize];
-        let is_facet_of = |sample: &&Sample| {
-            let other = sample.vertex;
-            Vertex { normal: other.normal, ..vertex } == other && vertex.normal.dot(other.normal) > FACET_COSINE
+    /// Returns each vertex's point.
+    fn add_points(&mut self, vertices: &[Vertex], context: &Context) -> Vec<u32> {
+        let wedge = |&vertex: &Vertex| Wedge {
+            vertex,
+            look: Look::of(&vertex),
+            is_locked: context.sharing.is_locked(vertex.point),
         };
-        let earlier = &self.samples[first..];
-        let wedge = earlier.iter().find(is_facet_of).map_or(index, |sample| sample.wedge);
-        if wedge != index {
-            let count = earlier.iter().filter(|sample| sample.wedge == wedge).count() as f32;
-            let normal = &mut self.wedges[wedge as usize].normal;
-            *normal = (*normal * count + vertex.normal).normalize_or(*normal);
+        self.wedges.reserve(2 * vertices.len());
+        self.wedges.extend(vertices.iter().map(wedge));
+        let mut by_point: Vec<(u32, u32)> = vertices.iter().zip(0..).map(|(vertex, i)| (vertex.point, i)).collect();
+        by_point.sort_unstable();
+        let mut points = vec![0; vertices.len()];
+        self.points.reserve(vertices.len());
+        for same in by_point.chunk_by(|a, b| a.0 == b.0) {
+            let (index, (id, first)) = (self.points.len() as u32, same[0]);
+            same.iter().for_each(|&(_, vertex)| points[vertex as usize] = index);
+            let wedge = &self.wedges[first as usize];
+            self.points.push(Point {
+                position: wedge.vertex.position.into(),
+                normal: Vec3A::ZERO,
+                quadric: Quadric::ZERO,
+                shade: wedge.look.mean_normal() * context.settings.normal_weight * f32::from(same.len() == 1),
+                id,
+                is_locked: wedge.is_locked,
+                clearance: context.clearances.get(id),
+                merged_into: index,
+                first_corner: NONE,
+                valence: 0,
+                first_border_mark: NONE,
+            });
         }
-        let next = if earlier.is_empty() { NONE } else { self.samples.len() as u32 - 1 };
-        self.samples.push(Sample { vertex, wedge, is_on_border: false, next });
-        wedge
+        points
     }
 
-    /// Gives each point the planes of its faces, and planes that stand on its borders and seams. Returns the edges.
-    fn add_planes(&mut self) -> Vec<[u32; 2]> {
-        let mut edges = Vec::with_capacity(self.corners.len() * 5 / 8);
-        for first in (0..self.corners.len()).step_by(3) {
-            let corners = [0, 1, 2].map(|offset| self.corners[first + offset]);
-            let [a, b, c] = corners.map(|corner| self.position(corner));
-            let normal = (b - a).cross(c - a);
-            let unit_normal = normal.normalize_or_zero();
-            let face = Quadric::plane(unit_normal, normal.length());
-            for (from, to) in [(0, 1), (1, 2), (2, 0)].map(|(from, to)| (corners[from], corners[to])) {
-                let point = &mut self.points[from.point as usize];
-                point.quadric += face;
-                point.normal += normal;
+    fn add_evidence(&mut self, patch: Patch, is_source: bool) {
+        // For each vertex, one of its triangles, and its share of the area of them all.
+        let mut homes = vec![(NONE, 0.0); patch.vertices.len()];
+        for (triangle, index) in patch.triangles.iter().zip(0..) {
+            let area = if is_source { self.cross(index).length() / 6.0 } else { 0.0 };
+            triangle.iter().for_each(|&vertex| homes[vertex as usize] = (index, homes[vertex as usize].1 + area));
+        }
+        self.first_samples = vec![NONE; patch.triangles.len()];
+        self.samples.reserve(homes.len() + patch.evidence.witnesses.len());
+        for (index, (triangle, area)) in homes.into_iter().enumerate().filter(|(_, home)| home.0 != NONE) {
+            let Wedge { vertex, look, .. } = self.wedges[index];
+            self.add_sample(
+                triangle,
+                Sample { position: vertex.position.into(), look, uvs: vertex.uvs, area, next: NONE },
+            );
+        }
+        for it in patch.evidence.witnesses {
+            let look = Look::new(it.mean_normal, it.color);
+            self.add_sample(
+                it.triangle,
+                Sample { position: it.position.into(), look, uvs: it.uvs, area: it.area, next: NONE },
+            );
+        }
+        self.probes = patch.evidence.probes;
+        if is_source {
+            let used = self.points.iter().filter(|point| point.valence > 0);
+            self.probes.extend(used.map(|it| Probe { position: it.position.into(), triangle: it.first_corner / 3 }));
+        }
+    }
 
-                let twin = self
-                    .corners_at(to.point)
-                    .map(|corner| (corner, other_corners(corner)[0]))
-                    .find(|&(_, next)| self.corners[next].point == from.point);
-                let twin = twin.map(|(corner, next)| (self.corners[next].wedge, self.corners[corner as usize].wedge));
-                if twin.is_none() || from.point < to.point {
-                    edges.push([from.point, to.point]);
-                }
-                // An open edge between locked points is where another group goes on.
-                let is_fixed = self.points[from.point as usize].is_locked && self.points[to.point as usize].is_locked;
-                if twin != Some((from.wedge, to.wedge)) && !is_fixed {
-                    self.add_wall([from, to], unit_normal, twin.is_none());
-                }
+    fn add_sample(&mut self, triangle: u32, sample: Sample) {
+        let next = std::mem::replace(&mut self.first_samples[triangle as usize], self.samples.len() as u32);
+        self.samples.push(Sample { next, ..sample });
+    }
+
+    fn edges(&self) -> Vec<Edge> {
+        // The two points and the corner, in one number that sorts quickly. No group has a million of either.
+        const BITS: u32 = 21;
+        let side = |corner: u32| {
+            let [a, b] =
+                [corner as usize, other_corners(corner)[0]].map(|corner| u64::from(self.corners[corner].point));
+            (a.min(b) << (2 * BITS)) | (a.max(b) << BITS) | u64::from(corner)
+        };
+        let mut sides: Vec<u64> = (0..self.corners.len() as u32).map(side).collect();
+        sides.sort_unstable();
+        let field = |side: u64, place: u32| (side >> (place * BITS)) as u32 & ((1 << BITS) - 1);
+        let edge = |same: &[u64]| Edge {
+            ends: [field(same[0], 2), field(same[0], 1)],
+            corners: [field(same[0], 0), same.get(1).map_or(NONE, |&side| field(side, 0))],
+            triangles: same.len(),
+        };
+        sides.chunk_by(|a, b| a >> BITS == b >> BITS).map(edge).collect()
+    }
+
+    /// An open edge between locked points is where another group goes on.
+    pub fn is_shared(&self, edge: &Edge) -> bool {
+        edge.ends.iter().all(|&end| self.points[end as usize].is_locked)
+    }
+
+    /// Gives each point the planes of its faces, and planes that stand on its borders and seams.
+    fn add_planes(&mut self, edges: &[Edge]) {
+        for triangle in 0..self.triangles {
+            let cross = self.cross(triangle as u32);
+            let face = Quadric::plane(cross.normalize_or_zero(), cross.length());
+            for point in self.first_points[triangle] {
+                self.points[point as usize].quadric += face;
+                self.points[point as usize].normal += cross;
             }
         }
-        edges
+        for edge in edges {
+            let wedges = |corner: u32| [corner as usize, other_corners(corner)[0]].map(|it| self.corners[it].wedge);
+            let [first, second] = edge.corners;
+            let is_smooth = second != NONE && wedges(first).iter().all(|wedge| wedges(second).contains(wedge));
+            if !is_smooth && !self.is_shared(edge) {
+                self.add_wall(edge);
+            }
+        }
     }
 
-    fn add_wall(&mut self, ends: [Corner; 2], face_normal: Vec3A, is_border: bool) {
-        let edge = self.position(ends[1]) - self.position(ends[0]);
-        let wall = Quadric::plane(edge.cross(face_normal).normalize_or_zero(), 2.0 * edge.length_squared());
-        for end in ends {
-            let point = &mut self.points[end.point as usize];
-            point.quadric += wall;
-            self.samples[point.first_sample as usize].is_on_border |= is_border && !point.is_locked;
+    fn add_wall(&mut self, edge: &Edge) {
+        let [from, to] = edge.ends.map(|end| self.points[end as usize].position);
+        for corner in edge.corners.into_iter().filter(|&corner| corner != NONE) {
+            let across = (to - from).cross(self.cross(corner / 3)).normalize_or_zero();
+            let wall = Quadric::plane(across, 2.0 * from.distance_squared(to));
+            edge.ends.iter().for_each(|&end| self.points[end as usize].quadric += wall);
+        }
+        for end in edge.ends {
+            let point = &mut self.points[end as usize];
+            if edge.triangles == 1 && !point.is_locked && point.first_border_mark == NONE {
+                point.first_border_mark = self.border_marks.len() as u32;
+                self.border_marks.push(BorderMark { position: point.position, next: NONE });
+            }
         }
     }
 
     pub fn position(&self, corner: Corner) -> Vec3A {
         self.points[corner.point as usize].position
+    }
+
+    pub fn triangle(&self, triangle: u32) -> &[Corner; 3] {
+        &self.corners.as_chunks().0[triangle as usize]
+    }
+
+    pub fn positions(&self, triangle: u32) -> [Vec3A; 3] {
+        self.triangle(triangle).map(|corner| self.position(corner))
+    }
+
+    /// A triangle's normal, as long as twice its area.
+    pub fn cross(&self, triangle: u32) -> Vec3A {
+        let [a, b, c] = self.positions(triangle);
+        (b - a).cross(c - a)
     }
 
     /// The point that `point` has become.
@@ -174,32 +272,66 @@ impl Surface {
 
     /// The corners at a point, of the triangles that are left.
     pub fn corners_at(&self, point: u32) -> impl Iterator<Item = u32> {
-        let list = linked(self.points[point as usize].first_corner, |corner| self.corners[corner].next);
-        list.filter(|&corner| self.corners[corner as usize].point != NONE)
+        let point = &self.points[point as usize];
+        let list = linked(point.first_corner, |corner| self.corners[corner].next);
+        list.filter(|&corner| self.corners[corner as usize].point != NONE).take(point.valence as usize)
     }
 
-    pub fn samples_at(&self, point: u32) -> impl Iterator<Item = u32> {
-        linked(self.points[point as usize].first_sample, |sample| self.samples[sample].next)
+    pub fn samples_in(&self, triangle: u32) -> impl Iterator<Item = u32> {
+        linked(self.first_samples[triangle as usize], |sample| self.samples[sample].next)
     }
 
-    pub fn live_triangles(&self) -> impl Iterator<Item = &[Corner; 3]> {
-        self.corners.as_chunks().0.iter().filter(|corners| corners[0].point != NONE)
+    pub fn border_marks_at(&self, point: u32) -> impl Iterator<Item = u32> {
+        linked(self.points[point as usize].first_border_mark, |mark| self.border_marks[mark].next)
     }
 
-    pub fn into_patch(self) -> Patch {
-        let mut indices = vec![NONE; self.wedges.len()];
-        let mut vertices = Vec::with_capacity(self.triangles);
-        let mut index_of = |corner: Corner| {
-            let index = &mut indices[corner.wedge as usize];
-            if *index == NONE {
-                *index = vertices.len() as u32;
-                let Point { position, id, .. } = self.points[corner.point as usize];
-                vertices.push(Vertex { position: position.into(), point: id, ..self.wedges[corner.wedge as usize] });
-            }
-            *index
-        };
-        let triangles = self.live_triangles().map(|corners| corners.map(&mut index_of)).collect();
-        Patch { vertices, triangles }
+    pub fn live_triangles(&self) -> impl Iterator<Item = (u32, &[Corner; 3])> {
+        (0..).zip(self.corners.as_chunks().0).filter(|(_, corners)| corners[0].point != NONE)
+    }
+
+    /// Whether a point has more than one wedge, and no other group has it.
+    pub fn is_on_free_seam(&self, point: u32) -> bool {
+        let mut wedges = self.corners_at(point).map(|corner| self.corners[corner as usize].wedge);
+        !self.points[point as usize].is_locked && wedges.next().is_some_and(|first| wedges.any(|other| other != first))
+    }
+
+    pub fn remove(&mut self, triangle: u32) {
+        for corner in &mut self.corners[3 * triangle as usize..][..3] {
+            self.points[std::mem::replace(&mut corner.point, NONE) as usize].valence -= 1;
+        }
+        self.triangles -= 1;
+    }
+
+    /// Removes whole parts, with their probes, given whether a point is in one.
+    pub fn remove_where(&mut self, goes: impl Fn(u32) -> bool) {
+        let going = self.live_triangles().filter(|(_, corners)| goes(corners[0].point));
+        going.map(|(triangle, _)| triangle).collect::<Vec<_>>().into_iter().for_each(|triangle| self.remove(triangle));
+        self.probes.retain(|probe| !goes(self.first_points[probe.triangle as usize][0]));
+    }
+
+    pub fn vertex(&self, corner: Corner) -> Vertex {
+        let (Point { position, id, .. }, wedge) =
+            (&self.points[corner.point as usize], &self.wedges[corner.wedge as usize]);
+        let vertex = Vertex { position: (*position).into(), point: *id, ..wedge.vertex };
+        if wedge.is_locked { vertex } else { wedge.look.applied_to(vertex) }
+    }
+
+    pub fn into_patch(self, mut evidence: Evidence) -> Patch {
+        let (mut indices, mut places) = (vec![NONE; self.wedges.len()], vec![NONE; self.first_points.len()]);
+        let mut patch = Patch { vertices: Vec::with_capacity(self.triangles), ..Patch::default() };
+        for (triangle, corners) in self.live_triangles() {
+            places[triangle as usize] = patch.triangles.len() as u32;
+            patch.triangles.push(corners.map(|corner| {
+                let index = &mut indices[corner.wedge as usize];
+                if *index == NONE {
+                    *index = patch.vertices.len() as u32;
+                    patch.vertices.push(self.vertex(corner));
+                }
+                *index
+            }));
+        }
+        evidence.renumber(&places);
+        Patch { evidence, ..patch }
     }
 }
 

@@ -1,0 +1,123 @@
+// A splat is a soft ball that stands for many faces too small to be seen apart. A ray through it is stopped with the
+// chance that those would have stopped it. src/asset/splat.rs has the layout, and docs/bake.md the model.
+#ifndef SPLAT_GLSL
+#define SPLAT_GLSL
+
+#include "triangle.glsl"
+
+layout(constant_id = CONSTANT_SPLATS) const bool SPLATS = false; // some meshes have them
+
+// A sheet is never taken to be more closed than this, which keeps its optical depth finite.
+const float MOST_FILL = 0.997;
+
+// In the mesh's local space.
+struct Splat {
+    vec3 center;
+    float radius;
+    vec3 color;
+    float fill;
+    mat4x3 normals; // a column for each facet
+    vec4 fronts, backs;
+};
+
+// How a splat looks from one direction.
+struct Aspect {
+    float optical_depth; // through its middle
+    mat4x3 normals; // turned towards the eye
+    vec4 shares; // of what is seen
+};
+
+// Where a pixel's ray passes a ball, in radii from its centre.
+struct Passage {
+    vec3 nearest, direction;
+};
+
+bool holdsSplats(Cluster cluster) {
+    return SPLATS && has(cluster, IS_SPLATS);
+}
+
+Splat splatOf(uint index, Cluster cluster, uint vertex) {
+    uint first = attributeStream(index, cluster) + vertex * SPLAT_WORDS;
+    Splat splat;
+    splat.center = positionOf(index, cluster, vertex);
+    splat.radius = unpackHalf2x16(cluster.center_errors.tag).y;
+    splat.color = fromSrgb(unpackUnorm4x8(pool_words[first]).rgb);
+    splat.fill = unpackUnorm4x8(pool_words[first + 1]).z;
+    float greatest = unpackHalf2x16(pool_words[first + 1]).x;
+    [[unroll]] for (uint facet = 0; facet < SPLAT_FACETS; facet++) {
+        vec4 bytes = unpackUnorm4x8(pool_words[first + 2 + facet]);
+        splat.normals[facet] = fromOctahedral(bytes.xy * (255.0 / 127) - 1);
+        splat.fronts[facet] = greatest * bytes.z;
+        splat.backs[facet] = greatest * bytes.w;
+    }
+    return splat;
+}
+
+float sumOf(vec4 values) {
+    return dot(values, vec4(1));
+}
+
+// Each facet's optical depth, from its area as that is projected.
+vec4 facetDepths(Splat splat, vec3 toEye) {
+    vec4 cosines = toEye * splat.normals;
+    return abs(cosines) * mix(splat.backs, splat.fronts, greaterThan(cosines, vec4(0)));
+}
+
+// The optical depth of faces that cover `share` without overlapping, over that of the same faces at random.
+float tilingGain(float share) {
+    float limited = min(share, MOST_FILL);
+    return -log(1 - limited) / limited;
+}
+
+Aspect aspectOf(Splat splat, vec3 toEye) {
+    vec4 cosines = toEye * splat.normals, depths = facetDepths(splat, toEye);
+    Aspect aspect;
+    aspect.optical_depth = sumOf(depths);
+    [[unroll]] for (uint facet = 0; facet < SPLAT_FACETS; facet++)
+        aspect.normals[facet] = cosines[facet] > 0 ? splat.normals[facet] : -splat.normals[facet];
+    if (splat.fill > 0 && depths.x > 0) {
+        // Seen aslant, the flanks of bricks close the joints between them, and show only in those.
+        vec4 headOn = facetDepths(splat, aspect.normals[0]) * abs(cosines.x);
+        aspect.optical_depth *= tilingGain(splat.fill * sumOf(depths) / sumOf(headOn)) / tilingGain(splat.fill);
+        float shown = depths.x * (1 - splat.fill) / splat.fill + 2 * (sumOf(headOn) - headOn.x);
+        depths.yzw *= min(1, shown / max(sumOf(depths) - depths.x, 1e-30));
+    }
+    aspect.shares = (depths + 1e-20) / sumOf(depths + 1e-20);
+    return aspect;
+}
+
+// From the unit ball to clip space. Any multiple would do, and this one is the same at any scale of the scene.
+mat4 ballToClip(mat4 localToClip, Splat splat) {
+    mat4 toClip = localToClip * splat.radius;
+    toClip[3] = transformPoint(localToClip, splat.center);
+    vec4 size = abs(toClip[0]) + abs(toClip[1]) + abs(toClip[2]);
+    return toClip / (size.x + size.y);
+}
+
+// The ray through a point of the screen is where two planes meet: those on which x / w and y / w are that point's.
+Passage passageAt(mat4 ballToClip, vec2 clipPoint) {
+    mat4 rows = transpose(ballToClip);
+    vec4 first = rows[0] - clipPoint.x * rows[3], second = rows[1] - clipPoint.y * rows[3];
+    vec3 along = cross(first.xyz, second.xyz);
+    float perLength = inversesqrt(dot(along, along));
+    vec3 nearest = cross(along, first.w * second.xyz - second.w * first.xyz) * (perLength * perLength);
+    return Passage(nearest, along * perLength);
+}
+
+// In the mesh's local space: the way along the ray through the ball's centre in which depth grows.
+vec3 towardsEye(mat4 ballToClip) {
+    vec4 center = ballToClip[3];
+    vec3 along = passageAt(ballToClip, center.xy / center.w).direction;
+    vec4 step = mat3x4(ballToClip) * along;
+    return step.z * center.w > center.z * step.w ? along : -along;
+}
+
+// Where a ray is stopped, if it is: on the plane through the centre that the visible faces lie in on average.
+vec3 stoppingPoint(Passage passage, vec3 meanNormal) {
+    float halfChord = sqrt(max(1 - dot(passage.nearest, passage.nearest), 0));
+    float cosine = dot(passage.direction, meanNormal);
+    float toPlane = abs(cosine) > 1e-6 ? -dot(passage.nearest, meanNormal) / cosine : 0;
+    return passage.nearest + passage.direction * clamp(toPlane, -halfChord, halfChord);
+}
+
+#endif

@@ -1,0 +1,94 @@
+//! What each coarse triangle remembers of the source, so that a level is measured against that and not against the
+//! level below, whose own faults would then add up unseen.
+
+use glam::{Vec2, Vec3, Vec4};
+
+/// A small piece of the source, and how it looks on average.
+#[derive(Clone, Copy)]
+pub(super) struct Witness {
+    pub position: Vec3,
+    pub area: f32,
+    /// The shorter, the more the piece's normals differ.
+    pub mean_normal: Vec3,
+    /// The one that stands for it now.
+    pub triangle: u32,
+    /// Linear.
+    pub color: Vec4,
+    pub uvs: [Vec2; 2],
+}
+
+/// A vertex of the source. Unlike witnesses, these are never merged.
+#[derive(Clone, Copy)]
+pub(super) struct Probe {
+    pub position: Vec3,
+    /// One that is within the error of it.
+    pub triangle: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Evidence {
+    pub witnesses: Vec<Witness>,
+    pub probes: Vec<Probe>,
+}
+
+impl Evidence {
+    /// So it is at full detail, where the vertices speak for themselves.
+    pub fn is_empty(&self) -> bool {
+        self.witnesses.is_empty() && self.probes.is_empty()
+    }
+
+    /// `places` has each triangle's new number.
+    pub fn renumber(&mut self, places: &[u32]) {
+        self.witnesses.iter_mut().for_each(|witness| witness.triangle = places[witness.triangle as usize]);
+        self.probes.iter_mut().for_each(|probe| probe.triangle = places[probe.triangle as usize]);
+    }
+
+    pub fn append(&mut self, mut other: Self, places: &[u32]) {
+        other.renumber(places);
+        self.witnesses.append(&mut other.witnesses);
+        self.probes.append(&mut other.probes);
+    }
+
+    /// Shares it out among clusters, given each triangle's cluster and its place in that.
+    pub fn deal(self, homes: &[(u32, u32)], clusters: usize) -> Vec<Self> {
+        let witnesses = deal(self.witnesses, homes, clusters, |witness| &mut witness.triangle);
+        let probes = deal(self.probes, homes, clusters, |probe| &mut probe.triangle);
+        witnesses.into_iter().zip(probes).map(|(witnesses, probes)| Self { witnesses, probes }).collect()
+    }
+}
+
+/// The lists get no spare room: together they are much of the bake's memory.
+fn deal<T>(
+    mut items: Vec<T>,
+    homes: &[(u32, u32)],
+    clusters: usize,
+    triangle: impl Fn(&mut T) -> &mut u32,
+) -> Vec<Vec<T>> {
+    let mut counts = vec![0; clusters];
+    items.iter_mut().for_each(|item| counts[homes[*triangle(item) as usize].0 as usize] += 1);
+    let mut shares: Vec<_> = counts.into_iter().map(Vec::with_capacity).collect();
+    for mut item in items {
+        let (cluster, place) = homes[*triangle(&mut item) as usize];
+        *triangle(&mut item) = place;
+        shares[cluster as usize].push(item);
+    }
+    shares
+}
+
+impl Witness {
+    /// One for several that share a triangle, unless there are none.
+    pub fn mean(witnesses: &[Self]) -> Option<Self> {
+        witnesses.iter().copied().reduce(|sum, next| {
+            let area = sum.area + next.area;
+            let share = next.area / area;
+            Self {
+                position: sum.position.lerp(next.position, share),
+                area,
+                mean_normal: sum.mean_normal.lerp(next.mean_normal, share),
+                color: sum.color.lerp(next.color, share),
+                uvs: [0, 1].map(|set| sum.uvs[set] + (next.uvs[set] - sum.uvs[set]) * share),
+                ..sum
+            }
+        })
+    }
+}

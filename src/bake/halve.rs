@@ -1,0 +1,78 @@
+//! Halves one group. Surfaces lose edges. Leaves, bars and bricks would lose their coverage that way, so once they are
+//! too small to be seen apart they dissolve into splats.
+
+use std::f32::consts::SQRT_2;
+
+use super::{
+    Context,
+    patch::Patch,
+    simplify::{Errors, Simplifier},
+    splats::{Cloud, ERROR_A_CELL, Gatherer, Shards},
+};
+use crate::asset::MAX_CLUSTER_TRIANGLES;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effort {
+    Usual,
+    /// The level before hardly shrank, so anything may dissolve.
+    LastResort,
+}
+
+pub(super) struct Halved {
+    pub patch: Patch,
+    pub cloud: Option<Cloud>,
+    pub errors: Errors,
+}
+
+/// With each cell size that gives too little gain, this many times as many primitives are accepted. A group that is
+/// mostly locked would otherwise pay any error for its half, and hand that on to all its parents.
+const PATIENCE: f32 = 1.15;
+
+/// `is_source` says that the patch is at full detail.
+pub(super) fn halve(
+    patch: Patch,
+    clouds: Vec<Cloud>,
+    is_source: bool,
+    shards: &Shards,
+    effort: Effort,
+    context: &Context,
+) -> Halved {
+    let splats: usize = clouds.iter().map(|cloud| cloud.balls.len()).sum();
+    let primitives = patch.triangles.len() + splats;
+    // Whole clusters, where there are enough for that to be about half.
+    let (half, whole) = (primitives.div_ceil(2), MAX_CLUSTER_TRIANGLES);
+    let target = if half > 3 * whole / 4 { (half + whole / 2) / whole * whole } else { half };
+
+    let gatherer = Gatherer::new(clouds, &patch, shards);
+    let mut simplifier = Simplifier::new(patch, is_source, splats > 0, effort, context);
+    if splats == 0 && !simplifier.is_aggregate() {
+        simplifier.collapse_down_to(target, f32::MAX);
+        let (patch, errors) = simplifier.finish();
+        return Halved { patch, cloud: None, errors };
+    }
+
+    // Collapses and cells grow in step, so that the group has one error.
+    let mut cell = if splats == 0 { simplifier.finest_cell() } else { gatherer.coarsest_cell() };
+    let mut accepted = target as f32;
+    loop {
+        cell = gatherer.limit(cell);
+        simplifier.collapse_down_to(target.saturating_sub(splats / 2), ERROR_A_CELL * cell);
+        if splats == 0 && simplifier.triangles() <= target {
+            let (patch, errors) = simplifier.finish();
+            return Halved { patch, cloud: None, errors };
+        }
+        let (dissolving, kept) = simplifier.dissolving_at(cell);
+        let count = gatherer.count(&dissolving, cell, primitives).map_or(usize::MAX, |splats| splats + kept);
+        if count as f32 <= accepted || gatherer.limit(cell * SQRT_2) == cell {
+            break;
+        }
+        if count < primitives {
+            accepted = (accepted * PATIENCE).min(0.8 * primitives as f32).max(accepted);
+        }
+        cell *= SQRT_2;
+    }
+    let cloud = gatherer.gather(simplifier.dissolve(cell), cell, context);
+    let (patch, mut errors) = simplifier.finish();
+    errors.looks = errors.looks.max(cloud.as_ref().map_or(ERROR_A_CELL * cell, |cloud| cloud.error));
+    Halved { patch, cloud, errors }
+}

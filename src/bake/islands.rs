@@ -1,0 +1,65 @@
+//! The connected pieces of a source mesh, by their area.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+/// For each point, the area of its island in local units.
+pub(super) fn areas(triangles: &[[u32; 3]], positions: &[Vec3], points: &[u32]) -> Vec<f32> {
+    let forest = Forest(points.par_iter().map(|&point| AtomicU32::new(point)).collect());
+    triangles.par_iter().with_min_len(1 << 12).for_each(|&[a, b, c]| {
+        forest.join(a, b);
+        forest.join(a, c);
+    });
+
+    // Fixed blocks, added in order, make the sums the same on any number of threads.
+    let runs_of = |block: &[[u32; 3]]| {
+        let mut runs: Vec<(u32, f32)> = Vec::new();
+        for triangle in block {
+            let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
+            let (island, area) = (forest.root(triangle[0]), (b - a).cross(c - a).length() / 2.0);
+            match runs.last_mut() {
+                Some((last, sum)) if *last == island => *sum += area,
+                _ => runs.push((island, area)),
+            }
+        }
+        runs
+    };
+    let blocks: Vec<_> = triangles.par_chunks(1 << 14).map(runs_of).collect();
+    let mut of_roots = vec![0f32; points.len()];
+    blocks.into_iter().flatten().for_each(|(island, area)| of_roots[island as usize] += area);
+    (0..points.len() as u32).into_par_iter().map(|point| of_roots[forest.root(point) as usize]).collect()
+}
+
+/// Disjoint sets that threads share. A parent is never greater than its child, so a set's root is its least member
+/// in whatever order the joins came.
+pub(super) struct Forest(Vec<AtomicU32>);
+
+impl Forest {
+    pub fn of_singles(count: usize) -> Self {
+        Self((0..count as u32).map(AtomicU32::new).collect())
+    }
+
+    pub fn root(&self, mut member: u32) -> u32 {
+        loop {
+            let parent = self.0[member as usize].load(Relaxed);
+            let grandparent = self.0[parent as usize].load(Relaxed);
+            if grandparent == parent {
+                return parent;
+            }
+            self.0[member as usize].store(grandparent, Relaxed);
+            member = grandparent;
+        }
+    }
+
+    pub fn join(&self, a: u32, b: u32) {
+        loop {
+            let (a, b) = (self.root(a), self.root(b));
+            let (least, greatest) = (a.min(b), a.max(b));
+            if a == b || self.0[greatest as usize].compare_exchange(greatest, least, Relaxed, Relaxed).is_ok() {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! What the bake needs to know of materials: which look alike, and what colour they give a small piece of surface.
+
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+use glam::{Vec2, Vec3, Vec4};
+use image::{RgbaImage, imageops};
+
+use super::patch::Vertex;
+use crate::import::{Alpha, Image, Material, Mesh, Texture, Wrap, srgb};
+
+/// Texels a side that are kept of a colour map. They are picked, not blended, so a mask keeps its share of each alpha.
+const SWATCH_SIDE: u32 = 512;
+
+/// A model's materials.
+pub(super) struct Paints<'a> {
+    materials: &'a [Material],
+    images: &'a [Image],
+    /// For each material, the first that differs in nothing but its name and its base colour factor.
+    kinds: Vec<u32>,
+    /// Decoded when first wanted. An image that cannot be is the renderer's to report.
+    swatches: Vec<OnceLock<Option<RgbaImage>>>,
+}
+
+impl<'a> Paints<'a> {
+    pub fn new(materials: &'a [Material], images: &'a [Image]) -> Self {
+        let mut firsts = HashMap::default();
+        let kind = |(material, index): (&Material, u32)| {
+            let base_color = Vec3::ONE.extend(material.base_color.w);
+            *firsts
+                .entry(format!("{:?}", Material { name: String::new(), base_color, ..material.clone() }))
+                .or_insert(index)
+        };
+        let kinds = materials.iter().zip(0..).map(kind).collect();
+        Self { materials, images, kinds, swatches: images.iter().map(|_| OnceLock::new()).collect() }
+    }
+
+    fn are_alike(&self, a: u32, b: u32) -> bool {
+        let [a, b] = [a, b].map(|index| (self.kinds[index as usize], self.materials[index as usize].base_color));
+        a == b
+    }
+
+    /// Whether a point of one mesh and material may look unlike a point of the other.
+    pub fn may_differ(&self, a: (&Mesh, u32), b: (&Mesh, u32)) -> bool {
+        let varies = |(mesh, material): (&Mesh, u32)| {
+            !mesh.colors.is_empty() || self.materials[material as usize].textures().next().is_some()
+        };
+        !self.are_alike(a.1, b.1) || varies(a) || varies(b)
+    }
+
+    /// Whether it would show if two surfaces that face opposite ways changed places.
+    pub fn shows_another_back(&self, a: u32, b: u32) -> bool {
+        !self.are_alike(a, b) && [a, b].iter().any(|&index| self.materials[index as usize].double_sided)
+    }
+
+    fn texel(&self, map: &Texture, uv: Vec2) -> Vec4 {
+        let swatch = self.swatches[map.image as usize].get_or_init(|| {
+            let whole = self.images[map.image as usize].decode().ok()?;
+            let (width, height) = (whole.width().min(SWATCH_SIDE), whole.height().min(SWATCH_SIDE));
+            Some(imageops::resize(&whole, width, height, imageops::FilterType::Nearest))
+        });
+        let Some(swatch) = swatch else { return Vec4::ONE };
+        let uv = map.transform.transform_point2(uv);
+        let [x, y] = [(0, swatch.width()), (1, swatch.height())].map(|(axis, side)| {
+            let share = match map.sampler.wrap[axis] {
+                Wrap::Repeat => uv[axis].rem_euclid(1.0),
+                Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
+                Wrap::Clamp => uv[axis],
+            };
+            ((share * side as f32) as u32).min(side - 1)
+        });
+        decode_color(swatch[(x, y)].0)
+    }
+}
+
+/// One mesh's materials, by the numbers that its vertices use.
+pub(super) struct Palette<'a> {
+    paints: &'a Paints<'a>,
+    /// The model's numbers, in rising order.
+    pub materials: Vec<u32>,
+    normal_maps: Vec<Option<Texture>>,
+    /// For each, the one that coarse levels use in its place.
+    stand_ins: Vec<u32>,
+    /// Whether coarse levels move the base colour factors into the vertices, where they can fade into each other.
+    pub recolors: bool,
+    pub has_source_colors: bool,
+}
+
+impl<'a> Palette<'a> {
+    pub fn new(mesh: &Mesh, paints: &'a Paints) -> Self {
+        let used = mesh.surfaces.iter().filter(|surface| !surface.triangles.is_empty());
+        let mut materials: Vec<u32> = used.map(|surface| surface.material).collect();
+        materials.sort_unstable();
+        materials.dedup();
+        let each = || materials.iter().map(|&index| &paints.materials[index as usize]);
+        let colors: Vec<Vec3> = each().map(|material| material.base_color.truncate()).collect();
+        let fit_vertices = colors.iter().all(|color| color.max_element() <= 1.0);
+        let mut firsts = HashMap::default();
+        let stand_in = |(&index, own): (&u32, u32)| {
+            if fit_vertices { *firsts.entry(paints.kinds[index as usize]).or_insert(own) } else { own }
+        };
+        Self {
+            paints,
+            normal_maps: each().map(Material::normal_map).collect(),
+            stand_ins: materials.iter().zip(0..).map(stand_in).collect(),
+            recolors: fit_vertices && colors.iter().any(|&color| color != colors[0]),
+            has_source_colors: !mesh.colors.is_empty(),
+            materials,
+        }
+    }
+
+    pub fn material(&self, index: u32) -> &Material {
+        &self.paints.materials[self.materials[index as usize] as usize]
+    }
+
+    pub fn normal_map(&self, material: u32) -> Option<&Texture> {
+        self.normal_maps[material as usize].as_ref()
+    }
+
+    pub fn has_normal_maps(&self) -> bool {
+        self.normal_maps.iter().any(Option::is_some)
+    }
+
+    /// Whether coarse levels have vertex colours.
+    pub fn has_coarse_colors(&self) -> bool {
+        self.has_source_colors || self.recolors
+    }
+
+    /// A vertex of the source, as coarse levels hold it.
+    pub fn coarsen(&self, vertex: Vertex) -> Vertex {
+        let mut color = vertex.color;
+        if self.recolors {
+            color = srgb::encode(srgb::decode(color) * self.material(vertex.material).base_color.truncate(), color[3]);
+        }
+        Vertex { color, material: self.stand_ins[vertex.material as usize], ..vertex }
+    }
+
+    /// The base colour at a point of a coarse level, and in W the chance that there is anything to see.
+    pub fn seen_at(&self, material: u32, vertex_color: Vec4, uvs: [Vec2; 2]) -> Vec4 {
+        let material = self.material(material);
+        let factor = if self.recolors { Vec3::ONE.extend(material.base_color.w) } else { material.base_color };
+        let texel =
+            material.base_color_texture.map_or(Vec4::ONE, |map| self.paints.texel(&map, uvs[map.uv_set as usize]));
+        let color = vertex_color * factor * texel;
+        color.with_w(match material.alpha {
+            Alpha::Opaque => 1.0,
+            Alpha::Mask(cutoff) => f32::from(color.w >= cutoff),
+            Alpha::Blend => color.w.clamp(0.0, 1.0),
+        })
+    }
+}
+
+/// To linear light, with alpha from 0 to 1.
+pub(super) fn decode_color(color: [u8; 4]) -> Vec4 {
+    srgb::decode(color).extend(f32::from(color[3]) / 255.0)
+}
+
+pub(super) fn encode_color(color: Vec4) -> [u8; 4] {
+    srgb::encode(color.truncate(), (color.w * 255.0).round() as u8)
+}

@@ -1,0 +1,71 @@
+//! Rounds a mesh's positions to its grid, and to a finer one wherever that would spoil a triangle.
+
+use foldhash::HashMap;
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::{
+    grid::{Grid, UV_TOLERANCE, power_of_two_below},
+    layers::Clearances,
+    shape::Shape,
+};
+use crate::import::Mesh;
+
+/// Steps across a triangle that needs a grid of its own.
+const STEPS_ACROSS: f64 = 8.0;
+/// Mending a triangle can spoil its neighbour. After this many rounds, all that are at risk get the finer grid.
+const PATIENT_ROUNDS: u32 = 8;
+
+/// The positions in local space.
+pub(super) fn positions(mesh: &Mesh, grid: &Grid, clearances: &Clearances) -> Vec<Vec3> {
+    // By position, so that vertices which share one stay together.
+    let mut finer_steps: HashMap<[u32; 3], f32> = HashMap::default();
+    let key = |position: Vec3| (position + 0.0).to_array().map(f32::to_bits);
+    let mut round = 0;
+    loop {
+        let step_at = |position: Vec3| finer_steps.get(&key(position)).copied().unwrap_or(grid.step());
+        let rounded: Vec<_> =
+            mesh.positions.par_iter().map(|&position| grid.local(position, step_at(position))).collect();
+        let judge = Judge { mesh, grid, clearances, rounded: &rounded, is_patient: round < PATIENT_ROUNDS };
+        let wishes: Vec<_> =
+            mesh.triangles.par_iter().filter_map(|triangle| Some((triangle, judge.finer_step(triangle)?))).collect();
+
+        let mut is_settled = true;
+        for (triangle, wanted) in wishes {
+            for &vertex in triangle {
+                let step = finer_steps.entry(key(mesh.positions[vertex as usize])).or_insert(grid.step());
+                is_settled &= *step <= wanted;
+                *step = step.min(wanted);
+            }
+        }
+        if is_settled {
+            return rounded;
+        }
+        round += 1;
+    }
+}
+
+struct Judge<'a> {
+    mesh: &'a Mesh,
+    grid: &'a Grid,
+    clearances: &'a Clearances,
+    rounded: &'a [Vec3],
+    is_patient: bool,
+}
+
+impl Judge<'_> {
+    /// The step that a triangle needs, if the grid's will not do.
+    fn finer_step(&self, triangle: &[u32; 3]) -> Option<f32> {
+        let (grid, shape) = (self.grid, Shape::of(self.mesh, triangle));
+        let rounded = triangle.map(|vertex| self.rounded[vertex as usize].as_dvec3() * grid.scale);
+        let is_spoilt = !self.is_patient || !shape.is_like(rounded);
+        let for_shape = if is_spoilt { shape.width() / STEPS_ACROSS } else { f64::MAX };
+        // Rounding moves a vertex by half a step.
+        let for_textures = 2.0 * UV_TOLERANCE / shape.uv_rate(self.mesh, triangle, grid.tiling);
+        let clearances = triangle.iter().map(|&vertex| self.clearances.get(vertex));
+        let for_layers = clearances.map(|clearance| f64::from(clearance.room()) / 2.0).fold(f64::MAX, f64::min);
+
+        let step = (for_shape.min(for_textures).min(for_layers) / grid.scale) as f32;
+        (step < grid.step() && shape.has_area()).then(|| power_of_two_below(step))
+    }
+}

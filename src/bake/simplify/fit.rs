@@ -1,0 +1,101 @@
+//! Once the collapses are over, fits all the wedges' looks to the witnesses together, and thins those out.
+//!
+//! A vertex then holds the mean of the source round it, as a texel of a mipmap does, and not one point's value.
+
+use glam::{Vec2, Vec4};
+
+use super::{look::Look, measure::look_at, surface::Surface};
+use crate::bake::{bounds::Aabb, distance::nearest, evidence::Witness};
+
+/// The first brings each wedge to the mean of the source, and later ones bring back contrast.
+const ROUNDS: usize = 2;
+
+/// A witness, and where it lies.
+struct Placed {
+    sample: u32,
+    triangle: u32,
+    /// The weights of the triangle's second and third corner.
+    at: Vec2,
+}
+
+impl Surface {
+    /// Returns at most two witnesses for each triangle.
+    pub fn fit_looks(&mut self, has_colors: bool) -> Vec<Witness> {
+        let mut placed = Vec::with_capacity(self.samples.len());
+        for (triangle, _) in self.live_triangles() {
+            let [a, b, c] = self.positions(triangle);
+            let witnesses = self.samples_in(triangle).filter(|&sample| self.samples[sample as usize].area > 0.0);
+            let at = |sample: u32| nearest(self.samples[sample as usize].position - a, [b - a, c - a]);
+            placed.extend(witnesses.map(|sample| Placed { sample, triangle, at: at(sample) }));
+        }
+        let ranges = has_colors.then(|| self.color_ranges(&placed));
+        (0..ROUNDS).for_each(|_| self.relax(&placed, ranges.as_deref()));
+        self.thin_out(&placed)
+    }
+
+    fn shares(&self, placed: &Placed) -> impl Iterator<Item = (usize, f32)> {
+        let wedges = self.triangle(placed.triangle).map(|corner| corner.wedge as usize);
+        wedges.into_iter().zip([1.0 - placed.at.x - placed.at.y, placed.at.x, placed.at.y])
+    }
+
+    /// For each wedge, the least and greatest colour that it or its witnesses have.
+    fn color_ranges(&self, all: &[Placed]) -> Vec<[Vec4; 2]> {
+        let mut ranges: Vec<_> = self.wedges.iter().map(|wedge| [wedge.look.color; 2]).collect();
+        for placed in all {
+            let color = self.samples[placed.sample as usize].look.color;
+            self.shares(placed).for_each(|(it, _)| ranges[it] = [ranges[it][0].min(color), ranges[it][1].max(color)]);
+        }
+        ranges
+    }
+
+    /// Moves each wedge by the mean of what its witnesses find wrong.
+    fn relax(&mut self, all: &[Placed], color_ranges: Option<&[[Vec4; 2]]>) {
+        // The weights start above zero, so that a wedge which its witnesses hardly touch stays as it is.
+        let mut sums = vec![(Look::default(), 0f32); self.wedges.len()];
+        for placed in all {
+            let witness = &self.samples[placed.sample as usize];
+            let wedges = self.triangle(placed.triangle).map(|corner| &self.wedges[corner.wedge as usize]);
+            let shown = look_at(wedges, placed.at).normalized();
+            // What the triangle cannot follow counts as spread too.
+            let cosine = witness.look.mean_normal().dot(shown.direction());
+            let wrong = Look { normal: witness.look.normal.with_w(cosine), ..witness.look } - shown;
+            for (wedge, share) in self.shares(placed) {
+                sums[wedge].0 += wrong * (witness.area * share);
+                sums[wedge].1 += witness.area * share.max(0.05);
+            }
+        }
+        for (index, (wedge, (pull, weight))) in self.wedges.iter_mut().zip(sums).enumerate() {
+            if !wedge.is_locked && weight.is_normal() {
+                wedge.look = (wedge.look + pull * weight.recip()).normalized();
+                if let Some(ranges) = color_ranges {
+                    wedge.look.color = wedge.look.color.max(ranges[index][0]).min(ranges[index][1]);
+                }
+            }
+        }
+    }
+
+    fn thin_out(&self, all: &[Placed]) -> Vec<Witness> {
+        let (mut kept, mut together) = (Vec::with_capacity(2 * self.triangles), Vec::new());
+        for same in all.chunk_by(|a, b| a.triangle == b.triangle) {
+            together.clear();
+            together.extend(same.iter().map(|&Placed { sample, triangle, .. }| {
+                let sample = &self.samples[sample as usize];
+                let (position, mean_normal) = (sample.position.into(), sample.look.mean_normal().into());
+                Witness {
+                    position,
+                    area: sample.area,
+                    mean_normal,
+                    triangle,
+                    color: sample.look.color,
+                    uvs: sample.uvs,
+                }
+            }));
+            let aabb = Aabb::of(together.iter().map(|witness| witness.position));
+            let axis = aabb.size().max_position();
+            together.sort_by(|a, b| a.position[axis].total_cmp(&b.position[axis]));
+            let (low, high) = together.split_at(together.partition_point(|it| it.position[axis] < aabb.center()[axis]));
+            kept.extend([low, high].into_iter().filter_map(Witness::mean));
+        }
+        kept
+    }
+}

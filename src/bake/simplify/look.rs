@@ -1,0 +1,98 @@
+//! The attributes that shading averages, and how much a change in them shows.
+
+use std::ops::{Add, AddAssign, Mul, Sub};
+
+use glam::{Vec3, Vec3A, Vec4};
+
+use crate::bake::{
+    Context,
+    palette::{decode_color, encode_color},
+    patch::Vertex,
+};
+
+/// What a change of colour from black to white counts, beside `BakeSettings::normal_weight` for a radian of normal.
+const COLOR_WEIGHT: f32 = 12.0;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Look {
+    /// A direction, and in W the mean cosine between it and the source's normals there.
+    pub normal: Vec4,
+    /// Linear.
+    pub color: Vec4,
+}
+
+impl Look {
+    pub fn new(mean_normal: Vec3, color: Vec4) -> Self {
+        let (direction, length) = mean_normal.normalize_and_length();
+        Self { normal: direction.extend(length), color }
+    }
+
+    pub fn of(vertex: &Vertex) -> Self {
+        let cosine = (1.0 - vertex.spread * vertex.spread).max(0.0).sqrt();
+        Self { normal: vertex.normal.extend(cosine), color: decode_color(vertex.color) }
+    }
+
+    pub fn applied_to(self, vertex: Vertex) -> Vertex {
+        Vertex {
+            normal: self.normal.truncate().normalize_or(vertex.normal),
+            spread: (1.0 - self.normal.w * self.normal.w).max(0.0).sqrt(),
+            color: encode_color(self.color),
+            ..vertex
+        }
+    }
+
+    pub fn direction(self) -> Vec3A {
+        Vec3A::from_vec4(self.normal).normalize_or_zero()
+    }
+
+    pub fn mean_normal(self) -> Vec3A {
+        self.direction() * self.normal.w
+    }
+
+    /// With a normal of unit length, as shading makes it after interpolating.
+    pub fn normalized(self) -> Self {
+        Self { normal: self.direction().extend(self.normal.w.clamp(0.0, 1.0)), ..self }
+    }
+
+    /// How plainly it differs from another. A patch of that difference shows in pixels up to this many times its width.
+    pub fn contrast(self, other: Self, context: &Context) -> f32 {
+        let weight = context.settings.normal_weight;
+        let mut squared = self.mean_normal().distance_squared(other.mean_normal()) * weight * weight;
+        if self.color != other.color {
+            // The root of linear light is about as even to the eye as sRGB is.
+            let [own, other] = [self.color, other.color].map(|color| color.max(Vec4::ZERO).sqrt());
+            squared += ((own - other).abs().max_element() * COLOR_WEIGHT).powi(2);
+        }
+        squared.sqrt()
+    }
+}
+
+impl Add for Look {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { normal: self.normal + other.normal, color: self.color + other.color }
+    }
+}
+
+impl AddAssign for Look {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sub for Look {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { normal: self.normal - other.normal, color: self.color - other.color }
+    }
+}
+
+impl Mul<f32> for Look {
+    type Output = Self;
+
+    fn mul(self, factor: f32) -> Self {
+        Self { normal: self.normal * factor, color: self.color * factor }
+    }
+}

@@ -1,0 +1,163 @@
+//! The connected parts of a group, and how thin each is.
+//!
+//! An outline may move by a pixel, but not both outlines of something thinner than that: a wire or a leaf shows by its
+//! area alone. So a thin part keeps its area until it can dissolve, or else is widened to get its area back.
+
+use glam::Vec3A;
+
+use super::surface::{Edge, NONE, Surface, other_corners};
+use crate::bake::{Context, bounds::Aabb, grid::Grid, halve::Effort, islands::Forest};
+
+/// A part dissolves in cells this many times its thickness, which for a wire is its radius.
+const CELL_OVER_THICKNESS: f32 = 5.0;
+/// So does an island with no more area than this many cells have on one side.
+const CELLS_IN_AN_ISLAND: f32 = 9.0;
+/// A group is an aggregate if its fine parts would fill this many cells, as some twenty leaves or four bars do, ...
+const AGGREGATE_CELLS: f32 = 200.0;
+/// ... and have this share of its area. The specks that float round a scan have less.
+const AGGREGATE_SHARE: f32 = 0.03;
+/// Parts are fine if the group is this many of their cells wide.
+const FINE_CELLS: f32 = 8.0;
+/// In an aggregate, no collapse changes the area of its triangles by a larger share, ...
+const MOST_AREA_CHANGE: f32 = 0.02;
+/// ... unless it only smooths bumps, and moves the surface by less than this share of the part's cell.
+const BUMP_SHARE: f32 = 0.01;
+/// Elsewhere a part gets its area back once it strays by this share of its cell.
+const SHRINKING_SHARE: f32 = 0.05;
+
+#[derive(Clone, Copy, Default)]
+struct Part {
+    area: f32,
+    /// Sums over edges of length times turn: convex less concave, and those without one clear way to turn.
+    bending: f32,
+    open: f32,
+    /// The length of the edges at which other groups go on.
+    shared: f32,
+    island_area: f32,
+    is_glass: bool,
+    /// The least cell in which it can dissolve.
+    cell: f32,
+}
+
+pub(super) struct Parts {
+    pub is_aggregate: bool,
+    /// For each point.
+    indices: Vec<u32>,
+    parts: Vec<Part>,
+}
+
+impl Parts {
+    pub fn new(surface: &Surface, edges: &[Edge], has_splats: bool, effort: Effort, context: &Context) -> Self {
+        let forest = Forest::of_singles(surface.points.len());
+        edges.iter().for_each(|edge| forest.join(edge.ends[0], edge.ends[1]));
+        let (mut indices, mut parts) = (Vec::with_capacity(surface.points.len()), Vec::new());
+        for (point, index) in surface.points.iter().zip(0..) {
+            let root = forest.root(index);
+            indices.push(if root == index { parts.len() as u32 } else { indices[root as usize] });
+            if root == index {
+                parts.push(Part { island_area: context.island_areas[point.id as usize], ..Part::default() });
+            }
+        }
+
+        let mut normals = Vec::with_capacity(surface.triangles);
+        for (triangle, [corner, ..]) in surface.live_triangles() {
+            let (part, cross) = (&mut parts[indices[corner.point as usize] as usize], surface.cross(triangle));
+            part.area += cross.length() / 2.0;
+            part.is_glass |= context.palette.material(surface.wedges[corner.wedge as usize].vertex.material).is_glass();
+            normals.push(cross.normalize_or_zero());
+        }
+        edges.iter().for_each(|edge| parts[indices[edge.ends[0] as usize] as usize].add(edge, surface, &normals));
+        parts
+            .iter_mut()
+            .for_each(|part| part.cell = if effort == Effort::LastResort { 0.0 } else { part.least_cell() });
+
+        let size = Aabb::of(surface.points.iter().map(|point| point.position.into())).size().length();
+        let fine = || parts.iter().filter(|part| part.area > 0.0 && part.cell * FINE_CELLS < size);
+        let cells: f32 = fine().map(|part| part.area / (part.cell * part.cell)).sum();
+        let [fine_area, area]: [f32; 2] = [fine().map(|it| it.area).sum(), parts.iter().map(|it| it.area).sum()];
+        let is_aggregate = has_splats || (cells > AGGREGATE_CELLS && fine_area > AGGREGATE_SHARE * area);
+        Self { is_aggregate, indices, parts }
+    }
+
+    fn of(&self, point: u32) -> &Part {
+        &self.parts[self.indices[point as usize] as usize]
+    }
+
+    pub fn finest_cell(&self) -> f32 {
+        self.parts.iter().map(|part| part.cell).fold(f32::MAX, f32::min)
+    }
+
+    pub fn dissolves(&self, point: u32, cell: f32) -> bool {
+        self.of(point).cell <= cell
+    }
+
+    /// Whether a collapse at `point` would cost an aggregate its coverage.
+    pub fn forbids(&self, point: u32, distance: f32, area_change: f32) -> bool {
+        self.is_aggregate && area_change > MOST_AREA_CHANGE && distance > BUMP_SHARE * self.of(point).cell
+    }
+
+    /// Pushes the points of shrunken parts the way that adds the most area. Returns the longest push.
+    pub fn restore_areas(&self, surface: &mut Surface, distance: f32, grid: &Grid) -> f32 {
+        let has_shrunk = |part: &Part| distance > SHRINKING_SHARE * part.cell && part.shared == 0.0;
+        if self.is_aggregate || !self.parts.iter().any(has_shrunk) {
+            return 0.0;
+        }
+        let mut gradients = vec![Vec3A::ZERO; surface.points.len()];
+        // For each part, the area that it lacks, and what it gains as its points move by one.
+        let mut sums: Vec<_> = self.parts.iter().map(|part| (part.area, 0.0)).collect();
+        for (triangle, corners) in surface.live_triangles() {
+            let ([a, b, c], cross) = (surface.positions(triangle), surface.cross(triangle));
+            sums[self.indices[corners[0].point as usize] as usize].0 -= cross.length() / 2.0;
+            for (corner, opposite) in corners.iter().zip([c - b, a - c, b - a]) {
+                gradients[corner.point as usize] += cross.normalize_or_zero().cross(opposite) / 2.0;
+            }
+        }
+        gradients.iter().zip(&self.indices).for_each(|(gradient, &part)| sums[part as usize].1 += gradient.length());
+
+        let mut longest = 0f32;
+        for ((point, gradient), &part) in surface.points.iter_mut().zip(gradients).zip(&self.indices) {
+            let (lack, gain) = sums[part as usize];
+            // A layer may be in the way.
+            let push = (lack / gain).min(distance / 2.0).min(point.clearance.room());
+            if has_shrunk(&self.parts[part as usize]) && !point.is_locked && lack > 0.0 && gain > 0.0 && push > 0.0 {
+                let pushed = grid.snap(point.position + gradient.normalize_or_zero() * push, grid.step_among(push));
+                longest = longest.max(pushed.distance(point.position));
+                point.position = pushed;
+            }
+        }
+        longest
+    }
+}
+
+impl Part {
+    /// An angle is taken by its chord, from 0 to 2.
+    fn add(&mut self, edge: &Edge, surface: &Surface, normals: &[Vec3A]) {
+        let [first, second] = edge.corners;
+        let start = |corner: u32| surface.corners[corner as usize];
+        let along = surface.position(surface.corners[other_corners(first)[0]]) - surface.position(start(first));
+        if second == NONE {
+            *(if surface.is_shared(edge) { &mut self.shared } else { &mut self.open }) += 2.0 * along.length();
+            return;
+        }
+        let agree = if start(first).point == start(second).point { -1.0 } else { 1.0 };
+        let (own, other) = (normals[first as usize / 3], normals[second as usize / 3] * agree);
+        let (turn, axis) = (own.distance(other), own.cross(other));
+        if edge.triangles > 2 {
+            // Faces that cross, as where cubes touch. Those that are back to back add nothing.
+            self.open += along.length() * axis.length().max(0.0) * edge.triangles as f32 / 2.0;
+        } else if turn > 1.99 {
+            self.open += along.length() * turn;
+        } else {
+            self.bending += along.length() * turn * axis.dot(along).signum();
+        }
+    }
+
+    fn least_cell(&self) -> f32 {
+        // Area over the integral of curvature. Bumps add nothing to that, since they turn both ways.
+        let curvature = self.bending.abs() + self.open;
+        // A scrap of a wide surface that lies mostly in other groups would leave a hole.
+        let is_mostly_here = curvature > 4.0 * self.shared;
+        let by_thickness = if is_mostly_here { CELL_OVER_THICKNESS * self.area / curvature } else { f32::MAX };
+        if self.is_glass { f32::MAX } else { by_thickness.min((self.island_area / CELLS_IN_AN_ISLAND).sqrt()) }
+    }
+}

@@ -1,0 +1,77 @@
+//! Sums up any number of faces as a few facets, in one pass: when there is one too many, the two that are most alike
+//! become one (Ward's criterion). Bricks keep their three axes exactly, and leaves end up spread evenly.
+
+use glam::Vec3A;
+
+use crate::asset::{Facet, SPLAT_FACETS};
+
+/// A face with a greater cosine to a facet joins it at once.
+const SAME_COSINE: f32 = 0.99;
+
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    /// Of unit length.
+    normal: Vec3A,
+    /// The areas that can be seen from each side.
+    front: f32,
+    back: f32,
+}
+
+#[derive(Default)]
+pub(super) struct Facets {
+    sums: [Sum; SPLAT_FACETS + 1],
+    count: usize,
+}
+
+impl Sum {
+    fn area(&self) -> f32 {
+        self.front + self.back
+    }
+
+    fn absorb(&mut self, mut other: Self) {
+        if self.normal.dot(other.normal) < 0.0 {
+            other = Self { normal: -other.normal, front: other.back, back: other.front };
+        }
+        let share = other.area() / (self.area() + other.area());
+        self.normal = self.normal.lerp(other.normal, share).normalize_or(self.normal);
+        self.front += other.front;
+        self.back += other.back;
+    }
+}
+
+impl Facets {
+    pub fn add(&mut self, normal: Vec3A, area: f32, is_double_sided: bool) {
+        let face = Sum { normal, front: area, back: if is_double_sided { area } else { 0.0 } };
+        if let Some(same) = self.sums[..self.count].iter_mut().find(|sum| sum.normal.dot(normal).abs() > SAME_COSINE) {
+            return same.absorb(face);
+        }
+        self.sums[self.count] = face;
+        if self.count < SPLAT_FACETS {
+            self.count += 1;
+            return;
+        }
+        let loss = |&(a, b): &(usize, usize)| {
+            let (a, b) = (&self.sums[a], &self.sums[b]);
+            (1.0 - a.normal.dot(b.normal).abs()) / (a.area().recip() + b.area().recip())
+        };
+        let pairs = (1..=SPLAT_FACETS).flat_map(|second| (0..second).map(move |first| (first, second)));
+        let (_, (first, second)) =
+            pairs.map(|pair| (loss(&pair), pair)).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are pairs");
+        let absorbed = self.sums[second];
+        self.sums[first].absorb(absorbed);
+        self.sums[second] = self.sums[SPLAT_FACETS];
+    }
+
+    /// The largest first, given the optical depth that a unit of area makes.
+    pub fn finish(mut self, depth_an_area: f32) -> [Facet; SPLAT_FACETS] {
+        self.sums[..self.count].sort_by(|a, b| b.area().total_cmp(&a.area()));
+        std::array::from_fn(|index| {
+            let Sum { normal, front, back } = self.sums[index];
+            Facet {
+                normal: normal.normalize_or(Vec3A::Z).into(),
+                front: front * depth_an_area,
+                back: back * depth_an_area,
+            }
+        })
+    }
+}

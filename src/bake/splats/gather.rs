@@ -1,0 +1,205 @@
+//! Gathers a group's shards on a grid, into a ball for each cell and material.
+
+use std::{f32::consts::PI, ops::Range};
+
+use foldhash::{HashMap, HashSet};
+use glam::{Vec3, Vec3A};
+
+use super::{
+    Ball, Cloud, ERROR_A_CELL,
+    facets::Facets,
+    radius_for,
+    shard::{Shard, Shards, for_each_piece, piece_count},
+};
+use crate::{
+    asset::{MAX_CLUSTER_VERTICES, Splat},
+    bake::{
+        Context,
+        bounds::{Aabb, split_longest_side},
+        patch::{Patch, Vertex},
+    },
+};
+
+/// A shard is dealt out to the cells in pieces of this share of one.
+const PIECE_SHARE: f32 = 0.5;
+/// The grid has at most this many cells a side.
+const CELL_BITS: u32 = 10;
+/// A smaller radius would not be a normal half.
+const LEAST_CELL: f32 = 1e-4;
+/// A cloud has at most this many materials. The rarer ones lend their colour to the commonest.
+const MOST_MATERIALS: usize = 4;
+/// With more pieces than this for each splat that is wanted, there are taken to be too many cells.
+const MOST_PIECES_A_SPLAT: f32 = 48.0;
+
+pub(in crate::bake) struct Gatherer<'a> {
+    store: &'a [Shard],
+    ranges: Vec<Range<usize>>,
+    coarsest_cell: f32,
+    /// Round the old shards, and round those and the patch.
+    old_extent: Aabb,
+    extent: Aabb,
+}
+
+struct Cell {
+    material: u32,
+    area: f32,
+    /// Sums by area. Places are counted from the grid's corner.
+    places: Vec3A,
+    colors: Vec3A,
+    min: Vec3A,
+    max: Vec3A,
+    facets: Facets,
+}
+
+/// Numbers the cells.
+struct Binning {
+    corner: Vec3A,
+    cell: f32,
+    /// The commonest first.
+    materials: Vec<u32>,
+}
+
+/// A triangle and its material.
+type Face = ([Vec3A; 3], u32);
+
+impl Binning {
+    fn new(faces: impl Iterator<Item = Face>, cell: f32) -> Self {
+        let (mut corner, mut areas) = (Vec3A::MAX, std::collections::BTreeMap::new());
+        for ([a, b, c], material) in faces {
+            corner = corner.min(a).min(b).min(c);
+            *areas.entry(material).or_insert(0f32) += (b - a).cross(c - a).length();
+        }
+        let mut materials: Vec<u32> = areas.keys().copied().collect();
+        materials.sort_by(|a, b| areas[b].total_cmp(&areas[a]));
+        materials.truncate(MOST_MATERIALS);
+        Self { corner, cell, materials }
+    }
+
+    /// Visits each piece of a face with its cell's number, its material there, its place and its share of the area.
+    fn deal(&self, (corners, material): Face, mut visit: impl FnMut(u32, u32, Vec3A, f32)) {
+        let rank = self.materials.iter().position(|&kept| kept == material).unwrap_or(0);
+        for_each_piece(corners.map(|it| it - self.corner), PIECE_SHARE * self.cell, |place, share| {
+            let [x, y, z] = (place / self.cell).as_uvec3().to_array().map(|index| index.min((1 << CELL_BITS) - 1));
+            let number = (((((rank as u32) << CELL_BITS) | x) << CELL_BITS | y) << CELL_BITS) | z;
+            visit(number, self.materials[rank], place, share);
+        });
+    }
+}
+
+impl<'a> Gatherer<'a> {
+    pub fn new(clouds: Vec<Cloud>, patch: &Patch, shards: &'a Shards) -> Self {
+        let old_extent = clouds.iter().map(|cloud| cloud.extent).fold(Aabb::EMPTY, Aabb::union);
+        Self {
+            store: &shards.all,
+            coarsest_cell: clouds.iter().map(|cloud| cloud.cell).fold(0.0, f32::max),
+            old_extent,
+            extent: old_extent.union(Aabb::of(patch.vertices.iter().map(|vertex| vertex.position))),
+            ranges: clouds.into_iter().flat_map(|cloud| cloud.shards).collect(),
+        }
+    }
+
+    /// Of the clouds that it was given.
+    pub fn coarsest_cell(&self) -> f32 {
+        self.coarsest_cell
+    }
+
+    /// The nearest size of cell that makes sense. The greatest holds the whole group.
+    pub fn limit(&self, cell: f32) -> f32 {
+        let whole = 1.01 * self.extent.size().max_element();
+        cell.min(whole).max(whole / (1 << CELL_BITS) as f32).max(LEAST_CELL)
+    }
+
+    fn old_shards(&self) -> impl Iterator<Item = &Shard> + Clone {
+        self.ranges.iter().flat_map(|range| &self.store[range.clone()])
+    }
+
+    /// How many splats there would be with these triangles too, unless that is far more than `wanted`.
+    pub fn count(&self, triangles: &[[Vertex; 3]], cell: f32, wanted: usize) -> Option<usize> {
+        let new = triangles.iter().map(|it| (it.map(|vertex| vertex.position.into()), it[0].material));
+        let more_pieces: f32 = new.clone().map(|(corners, _)| piece_count(corners, PIECE_SHARE * cell) - 1.0).sum();
+        if more_pieces > MOST_PIECES_A_SPLAT * wanted as f32 {
+            return None;
+        }
+        let faces = self.old_shards().map(|shard| (shard.positions(), shard.material)).chain(new);
+        let (binning, mut numbers) = (Binning::new(faces.clone(), cell), HashSet::default());
+        faces.for_each(|face| binning.deal(face, |number, _, _, _| _ = numbers.insert(number)));
+        Some(numbers.len())
+    }
+
+    /// There is no cloud if there is nothing to see.
+    pub fn gather(self, triangles: Vec<[Vertex; 3]>, cell: f32, context: &Context) -> Option<Cloud> {
+        let mut new_shards = Vec::with_capacity(triangles.len());
+        triangles.iter().for_each(|triangle| Shard::split(triangle, cell, &context.palette, &mut new_shards));
+        let shards = self.old_shards().chain(&new_shards);
+        let binning = Binning::new(shards.clone().map(|shard| (shard.positions(), shard.material)), cell);
+
+        let (mut cells, mut indices) = (Vec::new(), HashMap::default());
+        for shard in shards {
+            let (normal, length) = shard.cross().normalize_and_length();
+            let area = length / 2.0 * shard.opacity;
+            if area.is_normal() {
+                binning.deal((shard.positions(), shard.material), |number, material, place, share| {
+                    let index = *indices.entry(number).or_insert_with(|| {
+                        cells.push(Cell::new(material));
+                        cells.len() - 1
+                    });
+                    cells[index].add(shard, normal, place, area * share);
+                });
+            }
+        }
+
+        let radius = radius_for(cell);
+        let beyond_ball = cells.iter().map(|it| it.reach() + PIECE_SHARE * cell - radius).fold(0.0, f32::max);
+        let mut balls: Vec<_> = cells.into_iter().map(|it| it.into_ball(binning.corner, radius, context)).collect();
+        balls.sort_by_key(|ball| ball.material);
+        balls.chunk_by_mut(|a, b| a.material == b.material).for_each(sort_into_clusters);
+        let extent = self.old_extent.union(Aabb::of(new_shards.iter().flat_map(|shard| shard.corners)));
+        let error = beyond_ball.max(ERROR_A_CELL * cell);
+        (!balls.is_empty()).then_some(Cloud { balls, error, cell, shards: self.ranges, new_shards, extent })
+    }
+}
+
+impl Cell {
+    fn new(material: u32) -> Self {
+        let (places, colors, facets) = Default::default();
+        Self { material, area: 0.0, places, colors, min: Vec3A::MAX, max: Vec3A::MIN, facets }
+    }
+
+    fn add(&mut self, shard: &Shard, normal: Vec3A, place: Vec3A, area: f32) {
+        self.area += area;
+        self.places += place * area;
+        self.colors += Vec3A::from(shard.color) * area;
+        (self.min, self.max) = (self.min.min(place), self.max.max(place));
+        self.facets.add(normal, area, shard.is_double_sided);
+    }
+
+    fn center(&self) -> Vec3A {
+        (self.places / self.area).max(self.min).min(self.max)
+    }
+
+    /// No piece's middle is farther from the centre.
+    fn reach(&self) -> f32 {
+        (self.max - self.center()).max(self.center() - self.min).length()
+    }
+
+    fn into_ball(self, corner: Vec3A, radius: f32, context: &Context) -> Ball {
+        // The ball's profile, (1 - r²)², averages a third over its disc.
+        let depth_an_area = 3.0 / (PI * radius * radius);
+        Ball {
+            center: context.grid.snap(corner + self.center(), context.grid.step_among(radius / 4.0)).into(),
+            color: Vec3::from(self.colors / self.area),
+            material: self.material,
+            splat: Splat { facets: self.facets.finish(depth_an_area), fill: 0.0 },
+        }
+    }
+}
+
+fn sort_into_clusters(balls: &mut [Ball]) {
+    if balls.len() > MAX_CLUSTER_VERTICES {
+        let half = balls.len().div_ceil(MAX_CLUSTER_VERTICES) / 2 * MAX_CLUSTER_VERTICES;
+        split_longest_side(balls, half, |ball| ball.center);
+        let (low, high) = balls.split_at_mut(half);
+        sort_into_clusters(low);
+        sort_into_clusters(high);
+    }
+}

@@ -1,0 +1,140 @@
+//! The triangles that have dissolved. Every level of splats is gathered afresh from these, so no blur adds up.
+
+use glam::{Vec3, Vec3A, Vec4};
+use rayon::prelude::*;
+
+use super::{Cloud, overlap};
+use crate::bake::{
+    bvh::Bvh,
+    palette::{Palette, decode_color},
+    patch::Vertex,
+};
+
+/// A shard's colour is the mean of about this many points along it.
+const TEXELS_ACROSS: f32 = 6.0;
+
+/// A triangle of one colour.
+#[derive(Clone, Copy)]
+pub(super) struct Shard {
+    pub corners: [Vec3; 3],
+    /// Linear.
+    pub color: Vec3,
+    /// The share of it that a mask or blending leaves.
+    pub opacity: f32,
+    pub material: u32,
+    pub is_double_sided: bool,
+}
+
+/// All of one mesh's.
+#[derive(Default)]
+pub(in crate::bake) struct Shards {
+    pub(super) all: Vec<Shard>,
+    bvh: Option<Bvh>,
+}
+
+/// Corners as weights of a whole triangle's.
+type Piece = [Vec3; 3];
+
+impl Shard {
+    /// Cuts a triangle that has paint or a texture until it has about one colour at this `size`.
+    pub fn split(triangle: &[Vertex; 3], size: f32, palette: &Palette, shards: &mut Vec<Self>) {
+        let material = palette.material(triangle[0].material);
+        let is_even = material.base_color_texture.is_none() && triangle.iter().all(|it| it.color == triangle[0].color);
+        let place = |weights: Vec3| (0..3).map(|corner| triangle[corner].position * weights[corner]).sum::<Vec3>();
+        let colors = triangle.map(|vertex| decode_color(vertex.color));
+        let seen_at = |weights: Vec3| {
+            let color = (0..3).map(|corner| colors[corner] * weights[corner]).sum();
+            let uvs = [0, 1].map(|set| (0..3).map(|corner| triangle[corner].uvs[set] * weights[corner]).sum());
+            let seen = palette.seen_at(triangle[0].material, color, uvs);
+            (seen.truncate() * seen.w).extend(seen.w)
+        };
+
+        let mut waiting: Vec<Piece> = vec![[Vec3::X, Vec3::Y, Vec3::Z]];
+        while let Some(piece) = waiting.pop() {
+            let corners = piece.map(place);
+            let length = |first: usize| corners[first].distance(corners[(first + 1) % 3]);
+            let longest = (0..3).max_by(|&a, &b| length(a).total_cmp(&length(b))).expect("it has edges");
+            if !is_even && length(longest) > size {
+                let [a, b, c] = [0, 1, 2].map(|steps| piece[(longest + steps) % 3]);
+                waiting.extend([[a, a.midpoint(b), c], [a.midpoint(b), b, c]]);
+                continue;
+            }
+            let (mut sum, spacing) = (Vec4::ZERO, if is_even { f32::MAX } else { piece_size(piece) / TEXELS_ACROSS });
+            for_each_piece(piece.map(Vec3A::from), spacing, |weights, share| sum += seen_at(weights.into()) * share);
+            if sum.w > 0.0 {
+                let (color, opacity) = (sum.truncate() / sum.w, sum.w.min(1.0));
+                let is_double_sided = material.double_sided;
+                shards.push(Self { corners, color, opacity, material: triangle[0].material, is_double_sided });
+            }
+        }
+    }
+
+    pub fn positions(&self) -> [Vec3A; 3] {
+        self.corners.map(Vec3A::from)
+    }
+
+    /// Its normal, as long as twice its area.
+    pub fn cross(&self) -> Vec3A {
+        let [a, b, c] = self.positions();
+        (b - a).cross(c - a)
+    }
+}
+
+fn piece_size([a, b, c]: Piece) -> f32 {
+    a.distance(b).max(b.distance(c)).max(c.distance(a))
+}
+
+/// The apex that is opposite the shortest edge, and that edge's ends.
+fn by_shortest_edge([a, b, c]: [Vec3A; 3]) -> [Vec3A; 3] {
+    let [at_a, at_b, at_c] = [b.distance_squared(c), c.distance_squared(a), a.distance_squared(b)];
+    if at_a <= at_b.min(at_c) {
+        [a, b, c]
+    } else if at_b <= at_c {
+        [b, c, a]
+    } else {
+        [c, a, b]
+    }
+}
+
+/// About how many pieces [`for_each_piece`] makes.
+pub(super) fn piece_count(corners: [Vec3A; 3], size: f32) -> f32 {
+    let [apex, left, right] = by_shortest_edge(corners);
+    (apex.distance(left.midpoint(right)) / size).ceil().max(1.0) * (left.distance(right) / size / 2.0).ceil().max(1.0)
+}
+
+/// Cuts a triangle into rows and those into pieces, none longer than `size`. Visits each one's middle and its share
+/// of the area. A sliver takes as many as its length calls for, and no more.
+pub(super) fn for_each_piece(corners: [Vec3A; 3], size: f32, mut visit: impl FnMut(Vec3A, f32)) {
+    let [apex, left, right] = by_shortest_edge(corners);
+    let rows = (apex.distance(left.midpoint(right)) / size).ceil().max(1.0);
+    let width = left.distance(right) / size;
+    for row in 0..rows as u32 {
+        let (near, far) = (row as f32 / rows, (row + 1) as f32 / rows);
+        let middle = 2.0 / 3.0 * (far * far + far * near + near * near) / (far + near);
+        let columns = (width * middle).ceil().max(1.0);
+        for column in 0..columns as u32 {
+            let base = left.lerp(right, (column as f32 + 0.5) / columns);
+            visit(apex.lerp(base, middle), (far * far - near * near) / columns);
+        }
+    }
+}
+
+impl Shards {
+    /// Takes over a level's new shards, and corrects its splats for how those overlap. That depends on the shards of
+    /// the neighbouring groups too.
+    pub fn calibrate(&mut self, mut clouds: Vec<&mut Cloud>) {
+        for cloud in clouds.iter_mut().filter(|cloud| !cloud.new_shards.is_empty()) {
+            cloud.shards.push(self.all.len()..self.all.len() + cloud.new_shards.len());
+            self.all.extend(std::mem::take(&mut cloud.new_shards));
+            self.bvh = None;
+        }
+        if clouds.is_empty() {
+            return;
+        }
+        let all = &self.all;
+        let bvh = &*self.bvh.get_or_insert_with(|| Bvh::new(all.len(), |index| all[index as usize].positions()));
+        clouds.into_par_iter().for_each(|Cloud { balls, cell, .. }| {
+            balls.par_iter_mut().for_each(|ball| overlap::correct(ball, *cell, all, bvh));
+        });
+    }
+}
