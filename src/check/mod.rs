@@ -47,6 +47,7 @@ mod stage;
 mod strays;
 mod streaming;
 mod swapchain;
+mod tangents;
 mod texels;
 mod variants;
 
@@ -75,6 +76,7 @@ pub fn cases() -> impl Iterator<Item = &'static Case> {
         coverage::CASES,
         lighting::CASES,
         extensions::CASES,
+        tangents::CASES,
         show::CASES,
         random::CASES,
         device::CASES,
