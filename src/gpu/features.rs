@@ -123,7 +123,7 @@ impl DeviceFeatures {
         info
     }
 
-    fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 18] {
+    fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 19] {
         let core = &mut self.core.features;
         [
             ("shaderInt64", &mut core.shader_int64),
@@ -144,6 +144,8 @@ impl DeviceFeatures {
                 &mut self.v12.shader_sampled_image_array_non_uniform_indexing,
             ),
             ("uniformBufferStandardLayout", &mut self.v12.uniform_buffer_standard_layout),
+            // Every Vulkan 1.3 device has it. A fetch at a place that is not a number then reads zero.
+            ("robustImageAccess", &mut self.v13.robust_image_access),
             ("synchronization2", &mut self.v13.synchronization2),
             ("dynamicRendering", &mut self.v13.dynamic_rendering),
             ("maintenance4", &mut self.v13.maintenance4),
