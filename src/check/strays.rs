@@ -67,13 +67,21 @@ fn a_far_instance_changes_no_pixel(rig: &Rig) -> Checked {
     Ok(())
 }
 
+/// A mesh of many leaves, one of a few clusters, and one of a single cluster.
 fn a_far_vertex_hides_nothing(rig: &Rig) -> Checked {
+    [100, 24, 7].into_iter().try_for_each(|side| sheet_with_a_stray(rig, side).during(format!("{side} quads a side")))
+}
+
+fn sheet_with_a_stray(rig: &Rig, side: u32) -> Checked {
     let mut stage = with_shadows(rig)?;
     let place = |at: Vec2| Vec3::new(at.x, 0.02 * (10.0 * at.x).sin(), -at.y);
-    let mut sheet = shapes::grid(100, 100, |at| place(at * 2.0 - 1.0));
-    let mut pictures = Vec::new();
-    for corner in [sheet.positions[0], Vec3::NEG_X * 5e3] {
-        sheet.positions[0] = corner;
+    let mut sheet = shapes::grid(side, side, |at| place(at * 2.0 - 1.0));
+    // One more triangle hangs from the left edge. At first it is too short to see.
+    let (tip, mut pictures) = (sheet.positions.len(), Vec::new());
+    sheet.triangles.push([0, side + 1, tip as u32]);
+    sheet.positions.push(Vec3::ZERO);
+    for corner in [sheet.positions[0] - Vec3::X * 1e-3, Vec3::NEG_X * 5e3] {
+        sheet.positions[tip] = corner;
         stage.clear()?;
         stage.place(&Prop::plain(sheet.clone()), DAffine3::IDENTITY)?;
         place_cube(&mut stage)?;

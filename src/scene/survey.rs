@@ -132,10 +132,10 @@ mod tests {
             }
             let islands = survey.islands(|index: u32, pieces: &mut Vec<Island>| {
                 pieces
-                    .extend(boxes.get(index as usize).copied().flatten().map(|bounds| Island { bounds, clusters: 1 }));
+                    .extend(boxes.get(index as usize).copied().flatten().map(|bounds| Island { bounds, triangles: 1 }));
             });
             let present = boxes.iter().flatten().copied();
-            assert_eq!(islands.iter().map(|island| island.clusters).sum::<u64>(), present.clone().count() as u64);
+            assert_eq!(islands.iter().map(|island| island.triangles).sum::<u64>(), present.clone().count() as u64);
             assert_eq!(islands.iter().map(|island| island.bounds).reduce(Bounds::union), present.reduce(Bounds::union));
         }
     }

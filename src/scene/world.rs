@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
+use rayon::prelude::*;
 
 use super::{
     Bounds, Camera, Lighting, Projection, Stamp,
@@ -132,12 +133,13 @@ impl Scene {
     pub fn add_meshes(&mut self, asset: &Asset) -> Vec<MeshId> {
         let appearance = Arc::new(Appearance { materials: asset.materials.clone(), images: asset.images.clone() });
         let materials = check_scene(asset.meshes.len(), asset.images.len(), &asset.materials, &[], &[]);
-        let add = |baked: &Arc<BakedMesh>| {
+        let check = |baked: &Arc<BakedMesh>| {
             let checked = materials.and_then(|()| check_mesh(baked, asset.materials.len()));
             let mesh = SceneMesh { baked: baked.clone(), appearance: appearance.clone() };
-            MeshId(self.meshes.insert(CheckedMesh { mesh, islands: checked.map(|()| islands::of_mesh(baked)) }))
+            CheckedMesh { mesh, islands: checked.map(|()| islands::of_mesh(baked)) }
         };
-        asset.meshes.iter().map(add).collect()
+        let meshes: Vec<_> = asset.meshes.par_iter().map(check).collect();
+        meshes.into_iter().map(|mesh| MeshId(self.meshes.insert(mesh))).collect()
     }
 
     /// Removes a mesh and every instance of it.
@@ -287,10 +289,10 @@ fn pieces(meshes: &Slots<CheckedMesh>, instances: &Slots<Placement>) -> impl Pie
     move |index: u32, pieces: &mut Vec<Island>| {
         let Some((_, placement)) = instances.at(index) else { return };
         let mesh = meshes.get(placement.mesh.0).expect("an instance goes with its mesh");
-        for Island { bounds, clusters } in mesh.islands.iter().flatten() {
+        for Island { bounds, triangles } in mesh.islands.iter().flatten() {
             let bounds = Bounds::transformed(bounds.center(), (bounds.max - bounds.min) / 2.0, &placement.transform);
             // What is scaled to a point shows nothing, however much it holds.
-            pieces.push(Island { bounds, clusters: if bounds.min == bounds.max { 0 } else { *clusters } });
+            pieces.push(Island { bounds, triangles: if bounds.min == bounds.max { 0 } else { *triangles } });
         }
     }
 }
