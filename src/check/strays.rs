@@ -80,7 +80,7 @@ fn sheet_with_a_stray(rig: &Rig, side: u32) -> Checked {
     let (tip, mut pictures) = (sheet.positions.len(), Vec::new());
     sheet.triangles.push([0, side + 1, tip as u32]);
     sheet.positions.push(Vec3::ZERO);
-    for corner in [sheet.positions[0] - Vec3::X * 1e-3, Vec3::NEG_X * 5e3] {
+    for corner in [sheet.positions[0] - Vec3::X * 1e-3, Vec3::NEG_X * FAR as f32] {
         sheet.positions[tip] = corner;
         stage.clear()?;
         stage.place(&Prop::plain(sheet.clone()), DAffine3::IDENTITY)?;
@@ -89,10 +89,12 @@ fn sheet_with_a_stray(rig: &Rig, side: u32) -> Checked {
             pictures.push((name, shoot(&mut stage, camera).during(format!("{name}, with a corner at {corner}"))?));
         }
     }
-    // The sliver is new, and shadow maps may lie otherwise. The rest is the same surface in the same light.
+    // The sliver is new, shadow maps may lie otherwise, and the bake rounds positions by a share of their triangles.
+    // The rest is the same surface in the same light.
+    let tenth_of_a_quad = 0.2 / side as f32;
     for ((name, (depth, color)), (_, (stray_depth, stray_color))) in pictures.iter().zip(&pictures[3..]).take(2) {
         let is_same = |&pixel: &usize| {
-            (depth.values[pixel] - stray_depth.values[pixel]).abs() < 2e-3
+            (depth.values[pixel] - stray_depth.values[pixel]).abs() < tenth_of_a_quad
                 && color.values[pixel].abs_diff_eq(stray_color.values[pixel], 0.1)
         };
         let drawn = (0..depth.values.len()).filter(|&pixel| depth.values[pixel] > 0.0);
