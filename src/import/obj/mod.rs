@@ -13,7 +13,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use self::{library::Library, mtl::Definition, statements::Obj, udim::Tiles};
+use self::{
+    library::Library,
+    mtl::{Definition, Slot},
+    statements::Obj,
+    udim::Tiles,
+};
 use super::{Material, Mesh, Model, Parsed, corners::gather, images::Images, name::Name, refuse, text::Lines};
 
 pub fn read(path: &Path) -> Parsed<Model> {
@@ -33,7 +38,11 @@ pub fn read(path: &Path) -> Parsed<Model> {
     let mut surfaces = Vec::new();
     for (name, faces) in names.iter().zip(faces) {
         let plain = Material { name: name.to_string(), ..Material::plain(!mesh.colors.is_empty()) };
-        let Some(definition) = definition(&library, name, names_materials, &mut model.notices) else {
+        let definition = match names_materials {
+            true => named_definition(&library, name, &mut model.notices),
+            false => unnamed_definition(&library, &mesh, &mut model.notices),
+        };
+        let Some(definition) = definition else {
             surfaces.push((plain, faces));
             continue;
         };
@@ -84,20 +93,18 @@ fn take_vertices(obj: &mut Obj, notices: &mut Vec<String>) -> Parsed<(Mesh, Vec<
     Ok((mesh, column(0).collect()))
 }
 
-/// A file with one material often leaves out `usemtl`.
-fn definition<'a>(
-    library: &'a Library,
-    name: &Name,
-    names_materials: bool,
-    notices: &mut Vec<String>,
-) -> Option<&'a Definition> {
-    let found = library.find(name).or(library.only().filter(|_| !names_materials));
-    if found.is_none() && !library.is_empty() {
-        if !names_materials {
-            notices.push("the materials are left out: there are several, and no `usemtl` picks one".into());
-        } else if !name.0.is_empty() {
-            notices.push(format!("material `{name}` is not defined"));
-        }
+fn named_definition<'a>(library: &'a Library, name: &Name, notices: &mut Vec<String>) -> Option<&'a Definition> {
+    let found = library.find(name);
+    if found.is_none() && !library.is_empty() && !name.0.is_empty() {
+        notices.push(format!("material `{name}` is not defined"));
     }
     found
+}
+
+/// A file with one material often leaves out `usemtl`. Beside vertex colours, one with no map is only a stand-in.
+fn unnamed_definition<'a>(library: &'a Library, mesh: &Mesh, notices: &mut Vec<String>) -> Option<&'a Definition> {
+    if library.only().is_none() && !library.is_empty() {
+        notices.push("the materials are left out: there are several, and no `usemtl` picks one".into());
+    }
+    library.only().filter(|only| mesh.colors.is_empty() || only.maps.contains_key(&Slot::Diffuse))
 }

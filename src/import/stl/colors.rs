@@ -4,17 +4,21 @@
 //! |---|---|---|---|
 //! | VisCAM, SolidView | blue | this colour is valid | |
 //! | Magics | red | use the part's colour | `COLOR=` and the part's colour |
+//! | MeshLab | red | this colour is valid | `COLOR=` and always the same grey |
 
 use crate::import::{Mesh, corners::Corners};
 
 const FLAG: u16 = 1 << 15;
+const MESHLAB_TITLE: &[u8] = b"COLOR=\x7f\x7f\x7f MATERIAL=";
 /// The default material's, for the facets that have no colour.
 const CLAY: [u8; 4] = [162, 162, 162, 255];
 
 /// Gives the mesh vertex colours, if the file has any. Vertices are split where facets differ.
 pub fn paint(mesh: &mut Mesh, triangles: &mut [[u32; 3]], title: &[u8], spares: &[u16]) {
+    let is_from_meshlab = title.starts_with(MESHLAB_TITLE);
     // A material starts with its diffuse colour, and comes before the plain one.
-    let part = color_after(title, b"COLOR=").map(|color| color_after(title, b",MATERIAL=").unwrap_or(color));
+    let part = color_after(title, b"COLOR=").filter(|_| !is_from_meshlab);
+    let part = part.map(|color| color_after(title, b",MATERIAL=").unwrap_or(color));
     if part.is_none() && spares.iter().all(|spare| spare & FLAG == 0) {
         return;
     }
@@ -25,6 +29,7 @@ pub fn paint(mesh: &mut Mesh, triangles: &mut [[u32; 3]], title: &[u8], spares: 
         match (part, spare & FLAG != 0) {
             (Some(_), false) if has_own_colors => [low, middle, high, u8::MAX],
             (Some(part), _) => part,
+            (None, true) if is_from_meshlab => [low, middle, high, u8::MAX],
             (None, true) => [high, middle, low, u8::MAX],
             (None, false) => CLAY,
         }

@@ -168,6 +168,15 @@ fn a_lone_material_needs_no_usemtl() {
 }
 
 #[test]
+fn a_material_that_nothing_names_does_not_darken_vertex_colours() {
+    let folder = Folder::new();
+    folder.write("a.mtl", "newmtl material_0\nKd .4 .4 .4\n");
+    let model = folder.read("a.obj", "mtllib a.mtl\nv 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 1 0 1 0 0\nf 1 2 3");
+    assert_eq!(model.materials[0].base_color.min_element(), 1.0);
+    assert_eq!(model.meshes[0].colors, [[255, 0, 0, 255]; 3]);
+}
+
+#[test]
 fn zbrush_polypaint_colours_the_vertices_in_order() {
     let folder = Folder::new();
     let text = format!("# The MRGB block\n{VERTICES}#MRGB ffc82814000A0B0C80010203\n#MRGB ff040506\nf 4 3 2 1");

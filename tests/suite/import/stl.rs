@@ -42,6 +42,7 @@ fn binary_with_a_wrong_count() {
 #[test]
 fn facets_are_coloured_in_either_convention() {
     const FLAG: u16 = 1 << 15;
+    const MESHLAB: &str = "COLOR=\x7f\x7f\x7f MATERIAL=\x7f\x7f\x7f \x7f\x7f\x7f \x7f\x7f\x7f";
     const ORANGE: u16 = 31 | (16 << 5);
     let read = |title: &str, spares: [u16; 2]| {
         let mut bytes = binary(title, 2, &square());
@@ -59,11 +60,13 @@ fn facets_are_coloured_in_either_convention() {
         ("part COLOR=abcd", [ORANGE, FLAG], [[255, 132, 0], *b"abc"]),
         ("COLOR=abcd", [0, 0], [*b"abc"; 2]),
         ("COLOR=abcd,MATERIAL=efghijklmnop", [0, FLAG], [[0; 3], *b"efg"]),
+        (MESHLAB, [FLAG | ORANGE, FLAG], [[255, 132, 0], [0; 3]]),
         ("VisCAM", [FLAG | ORANGE, ORANGE], [[0, 132, 255], [162; 3]]),
     ] {
         assert_eq!(read(title, spares), colors.map(|color| [color; 3]).concat(), "{title}");
     }
     assert!(read("padded with spaces", [0x2020; 2]).is_empty());
+    assert!(read(MESHLAB, [0; 2]).is_empty());
 }
 
 #[test]
