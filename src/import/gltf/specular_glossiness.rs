@@ -30,6 +30,10 @@ pub fn convert(model: &mut Model, textures: &mut Textures, source: &SpecularGlos
         roughness: 1.0 - glossiness,
         ..Material::default()
     };
+    if specular_map.is_none() && metallic == 0.0 {
+        // Every texel is scaled alike, so the map serves as it is.
+        return Ok(Material { base_color_texture: diffuse_map, ..material });
+    }
     let (images, maps) = (&mut textures.images, [diffuse_map, specular_map]);
     if lie_alike(maps) {
         let factors = format!("diffuse {diffuse}, specular {specular}, gloss {glossiness}");

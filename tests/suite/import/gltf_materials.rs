@@ -250,5 +250,19 @@ fn specular_glossiness_is_converted_for_each_texel() {
 
     // A lost specular map leaves no mirror.
     let model = gltf.with("images/1", json!({})).read();
-    assert_eq!(first_texel(&model, model.materials[0].metallic_roughness_texture)[2], 0);
+    assert_eq!((model.materials[0].metallic, model.materials[0].metallic_roughness_texture), (0.0, None));
+}
+
+#[test]
+fn a_diffuse_map_with_no_metal_is_kept_as_it_is() {
+    let jpeg = encode(image::RgbImage::from_pixel(8, 8, [200, 40, 20].into()).into(), ImageFormat::Jpeg);
+    let surface =
+        json!({"diffuseTexture": {"index": 0}, "diffuseFactor": [0.48, 0.24, 0, 1], "specularFactor": [0, 0, 0]});
+    let model = specular_glossiness(surface)
+        .with("images", json!([{"uri": data_uri(&jpeg)}]))
+        .with("textures", json!([{"source": 0}]))
+        .read();
+    let material = &model.materials[0];
+    assert!(model.images.len() == 1 && *model.images[0].encoded == jpeg && material.base_color_texture.is_some());
+    assert!(material.base_color.abs_diff_eq(Vec4::new(0.5, 0.25, 0.0, 1.0), 1e-6) && material.metallic == 0.0);
 }
