@@ -2,6 +2,7 @@
 
 mod devices;
 mod files;
+mod grit;
 #[cfg(unix)]
 mod interrupt;
 mod outputs;
