@@ -41,7 +41,7 @@ pub struct Reference {
     pub error_pixels: f32,
     /// What a picture should look like.
     pub picture: RgbaImage,
-    /// Whether each pixel's centre shows a surface.
+    /// Whether each pixel's centre shows a surface, even one of glass.
     pub covered: Pixels<bool>,
 }
 
@@ -75,7 +75,7 @@ impl Reference {
     }
 
     fn draw_with_error(renderer: &mut Renderer, camera: &Camera, samples: u32, error_pixels: f32) -> Result<Self> {
-        let settings = Settings { error_pixels, gbuffer: true, ..plainly_shaded(renderer.settings()) };
+        let settings = Settings { error_pixels, ..plainly_shaded(renderer.settings()) };
         with_settings(renderer, settings, |renderer| {
             renderer.settle(camera)?;
             if renderer.render_still(camera, 1)?.streaming.is_pool_short {
@@ -83,7 +83,7 @@ impl Reference {
                     "the page pool is too small for an error of {error_pixels} pixels"
                 )));
             }
-            let covered = renderer.read_hits()?.map(|hit| hit.is_some());
+            let covered = renderer.read_color()?.map(|color| color.w > 0.0);
             renderer.render_still(camera, samples)?;
             Ok(Self { camera: *camera, samples, error_pixels, picture: renderer.read_picture()?, covered })
         })

@@ -62,6 +62,22 @@ fn the_figure_is_that_of_the_pictures_that_render_draws() {
 }
 
 #[test]
+fn glass_counts_as_part_of_the_model() {
+    let gpu = Gpu::new(&GpuOptions::default()).unwrap();
+    let camera = Camera::look_at(DVec3::new(1.0, 6.0, 4.0), DVec3::new(1.0, 0.0, 1.0), Projection::default());
+    let covered = |transmission| {
+        let mut hills = HILLS.clone();
+        hills.materials.iter_mut().for_each(|material| material.transmission.factor = transmission);
+        let settings = Settings { size: UVec2::new(64, 36), threshold_pixels: Some(16.0), ..Settings::default() };
+        let mut renderer = Renderer::new(&gpu, Scene::of(&hills).unwrap(), settings).unwrap();
+        quality::Reference::draw(&mut renderer, &camera, 1).unwrap().covered.values
+    };
+    let opaque = covered(0.0);
+    assert!(opaque.contains(&true) && opaque.contains(&false));
+    assert!(covered(1.0) == opaque);
+}
+
+#[test]
 fn a_tenth_of_the_error_stands_in_where_full_detail_does_not_fit() {
     let gpu = Gpu::new(&GpuOptions::default()).unwrap();
     let camera = Camera::look_at(DVec3::new(1.0, 6.0, 4.0), DVec3::new(1.0, 0.0, 1.0), Projection::default());
