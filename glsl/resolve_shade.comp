@@ -2,23 +2,39 @@
 // The argument says whether there is an image of ambient occlusion.
 #version 460
 #include "color.glsl"
-#include "glass.glsl"
 #include "light.glsl"
+#include "mask.glsl"
 
 layout(local_size_x = PIXEL_GROUP_SIDE, local_size_y = PIXEL_GROUP_SIDE) in;
 
 // One stray highlight must not outweigh all of a pixel's other samples.
 const float BRIGHTEST = 16;
 
-// Lays a pixel's glass over the `color` of what it has `seen`, from back to front.
-vec4 throughGlass(vec4 color, uint64_t seen, ivec2 pixel) {
+// Lays glass, or a faint blended surface, over the `color` behind it.
+vec4 throughLayer(vec4 color, uint id, ivec2 pixel) {
+    Mask mask = maskOf(id);
+    Barycentrics weights = barycentricsAt(mask.clip, pixel);
+    Surface surface = surfaceAt(triangleAt(id), pixel);
+    // One sample of many has met only clear glass. A lone one stands for all that the others would have met.
+    bool isLone = isOn(SWITCH_LONE_SAMPLE);
+    vec3 through = vec3(0);
+    if (hasFlag(mask.material, MATERIAL_GLASS)) {
+        float clear = isLone ? clearShareAt(MaterialPoint(mask.material, mask.uv_sets, weights)) : 1;
+        through = clear * transmitted(asGlass(surface));
+        surface.base_color *= 1 - clear;
+        if (!isLone) surface = asGlass(surface);
+    }
+    vec4 covered;
+    covered.rgb = min(shade(surface, 1), BRIGHTEST) + color.rgb * through;
+    covered.a = mix(1, color.a, dot(through, vec3(1.0 / 3)));
+    return isLone && hasFlag(mask.material, MATERIAL_BLEND) ? mix(color, covered, blendedAlpha(mask, weights)) : covered;
+}
+
+// The layers before what a pixel has `seen`, from back to front.
+vec4 throughLayers(vec4 color, uint64_t seen, ivec2 pixel) {
     [[dont_unroll]] for (uint layer = view.glass_layers; layer-- > 0;) {
         uint64_t found = pixels[glassIndex(pixel, layer)];
-        if ((found >> 32) <= (seen >> 32)) continue;
-        Surface glass = asGlass(surfaceAt(triangleAt(uint(found)), pixel));
-        vec3 through = transmitted(glass);
-        color.rgb = min(shade(glass, 1), BRIGHTEST) + color.rgb * through;
-        color.a = mix(1, color.a, dot(through, vec3(1.0 / 3)));
+        if ((found >> 32) > (seen >> 32)) color = throughLayer(color, uint(found), pixel);
     }
     return color;
 }
@@ -37,6 +53,6 @@ void main() {
         float open = push.argument != 0 ? openSkyAt(surface, pixel) : 1;
         color = vec4(min(shade(surface, open), BRIGHTEST), 1);
     }
-    if (GLASS) color = throughGlass(color, seen, pixel);
+    if (GLASS) color = throughLayers(color, seen, pixel);
     addSample(pixel, color);
 }

@@ -1,5 +1,6 @@
 // Clear glass hides nothing, so it stays out of the visibility buffer. Planes that follow that buffer hold each
-// pixel's nearest layers of it, the nearest first and packed in the same way.
+// pixel's nearest layers of it, the nearest first and packed in the same way. In a picture of one sample they also
+// hold the blended surfaces that are too faint to stop it.
 #ifndef GLASS_GLSL
 #define GLASS_GLSL
 

@@ -6,6 +6,9 @@
 #include "glass.glsl"
 #include "material.glsl"
 
+// A surface that is fainter than this is not worth a layer.
+const float LEAST_ALPHA = 1.0 / 512;
+
 struct Mask {
     mat3 clip;
     mat3x2 uvs; // of the base colour map
@@ -13,7 +16,7 @@ struct Mask {
     uint material;
     uint seed; // differs between the layers of a blended surface
 
-    // Only glass needs the rest.
+    // Only layers of glass need the rest.
     uint id;
     vec3 clip_z;
     mat3x4 uv_sets;
@@ -67,26 +70,47 @@ float unfilteredAlpha(TextureRecord map, mat3x2 uvs, Barycentrics weights, ivec2
         .a;
 }
 
+// From differences, so that an even alpha stays exactly what it is.
+float vertexAlpha(Mask mask, Barycentrics weights) {
+    return mask.alphas.x + dot(mask.alphas.yz - mask.alphas.x, weights.at.yz);
+}
+
+float blendedAlpha(Mask mask, Barycentrics weights) {
+    return vertexAlpha(mask, weights) * sampleMap(materials[mask.material].maps[MAP_BASE_COLOR], mask.uvs, weights).a;
+}
+
+void leaveLayer(Mask mask, Barycentrics weights, ivec2 pixel) {
+    float depth = dot(mask.clip_z, weights.at) / dot(transpose(mask.clip)[2], weights.at);
+    addGlassLayer(pixel, clamp(depth, 1e-37, 1), mask.id);
+}
+
 bool passesAlphaTest(Mask mask, Barycentrics weights, ivec2 pixel, uint seed) {
-    TextureRecord map = materials[mask.material].maps[MAP_BASE_COLOR];
-    // From differences, so that an even alpha stays exactly what it is.
-    float alpha = mask.alphas.x + dot(mask.alphas.yz - mask.alphas.x, weights.at.yz);
-    if (hasFlag(mask.material, MATERIAL_BLEND)) return isAmong(alpha * sampleMap(map, mask.uvs, weights).a, seed);
-    return alpha * unfilteredAlpha(map, mask.uvs, weights, pixel) >= materials[mask.material].alpha_cutoff;
+    if (!hasFlag(mask.material, MATERIAL_BLEND)) {
+        float texel = unfilteredAlpha(materials[mask.material].maps[MAP_BASE_COLOR], mask.uvs, weights, pixel);
+        return vertexAlpha(mask, weights) * texel >= materials[mask.material].alpha_cutoff;
+    }
+    float alpha = blendedAlpha(mask, weights);
+    if (isAmong(alpha, seed)) return true;
+    // No other sample will show this surface.
+    if (GLASS && isOn(SWITCH_LONE_SAMPLE) && alpha >= LEAST_ALPHA) leaveLayer(mask, weights, pixel);
+    return false;
+}
+
+float clearShareAt(MaterialPoint point) {
+    return clearShare(point, materials[point.material].metallic * sampleAt(point, MAP_METALLIC_ROUGHNESS).b);
 }
 
 // A sample that meets the clear share of a material goes on, and leaves a layer of glass behind.
 bool stopsAtGlass(Mask mask, Barycentrics weights, ivec2 pixel, uint seed) {
     MaterialPoint point = MaterialPoint(mask.material, mask.uv_sets, weights);
-    float clear = clearShare(point, materials[mask.material].metallic * sampleAt(point, MAP_METALLIC_ROUGHNESS).b);
+    float clear = clearShareAt(point);
     if (isOn(SWITCH_SHADOW)) {
         // Shadows have no colour, but dark glass casts a dark one.
         vec3 tint = materials[mask.material].base_color.rgb * sampleAt(point, MAP_BASE_COLOR).rgb;
         clear *= dot(tint * unabsorbed(point, mask.instance_scale), vec3(1.0 / 3));
     }
     if (isAmong(1 - clear, seed)) return true;
-    float depth = dot(mask.clip_z, weights.at) / dot(transpose(mask.clip)[2], weights.at);
-    addGlassLayer(pixel, clamp(depth, 1e-37, 1), mask.id);
+    leaveLayer(mask, weights, pixel);
     return false;
 }
 

@@ -4,7 +4,7 @@
 
 #include "triangle.glsl"
 
-layout(constant_id = CONSTANT_GLASS) const bool GLASS = false; // some materials transmit light
+layout(constant_id = CONSTANT_GLASS) const bool GLASS = false; // some materials are glass, or blended
 
 struct MaterialPoint {
     uint material;

@@ -25,8 +25,10 @@ cases!("materials":
     far_cut_outs_average_only_what_is_seen,
     shadows_are_as_dark_as_their_casters,
     the_gbuffer_holds_what_is_half_opaque,
+    one_sample_shows_faint_surfaces,
     glass_tints_what_is_behind_it,
     part_glass_converges_on_its_mix,
+    one_sample_shows_what_part_glass_scatters,
 );
 
 const SIDE: u32 = 64;
@@ -185,6 +187,34 @@ fn the_gbuffer_holds_what_is_half_opaque(rig: &Rig) -> Checked {
     Ok(())
 }
 
+/// Sheets come in no order of depth, and one is behind the wall. More samples agree with one.
+fn one_sample_shows_faint_surfaces(rig: &Rig) -> Checked {
+    let mut stage = before_a_lamp(rig)?;
+    let faint = |color: Vec3, alpha| Material { base_color: color.extend(alpha), unlit: true, ..blended(alpha) };
+    let amber = Vec3::new(0.9, 0.7, 0.2);
+    let faint_glass = Material { alpha: Alpha::Blend, base_color: amber.extend(0.25), ..glass(amber, 1.0) };
+    let under_red = |behind: Vec3| behind.lerp(Vec3::X, 0.3);
+    let blue = Vec3::ONE.lerp(Vec3::Z, 0.45);
+    for (material, z, wanted) in [
+        (faint(Vec3::ZERO, 0.4), -1.0, Vec3::ONE),
+        (faint(Vec3::X, 0.3), 3.0, under_red(Vec3::ONE)),
+        (faint(Vec3::Z, 0.45), 1.0, under_red(blue)),
+        (faint_glass, 2.0, under_red(blue.lerp(blue * amber * ENTERING, 0.25))),
+    ] {
+        stage.place(&sheet(material), across(z))?;
+        for raster in RASTERS {
+            stage.change(|settings| settings.raster = raster)?;
+            stage.still()?;
+            expect_color(&stage.renderer.read_color()?, wanted, 0.002).during(format!("sheet at {z}, {raster:?}"))?;
+        }
+        stage.renderer.render_still(&stage.camera, 16)?;
+        let colors = stage.renderer.read_color()?.values;
+        let mean = colors.iter().sum::<Vec4>().truncate() / colors.len() as f32;
+        ensure!(mean.abs_diff_eq(wanted, 0.03), "sheet at {z}: the mean of 16 samples is {mean}, not {wanted}");
+    }
+    Ok(())
+}
+
 /// One sample is exact. Panes come in no order of depth; one is behind the wall, and the farthest is one too many.
 fn glass_tints_what_is_behind_it(rig: &Rig) -> Checked {
     let mut stage = before_a_lamp(rig)?;
@@ -227,4 +257,24 @@ fn part_glass_converges_on_its_mix(rig: &Rig) -> Checked {
     stage.renderer.settle(&stage.camera)?;
     stage.renderer.render_still(&stage.camera, 32)?;
     expect_color(&stage.renderer.read_color()?, tint * ENTERING * 0.8 * 0.4, 1.0 / 32.0)
+}
+
+/// The pane is a mix of one that is opaque and one that is clear.
+fn one_sample_shows_what_part_glass_scatters(rig: &Rig) -> Checked {
+    let mut stage = before_a_lamp(rig)?;
+    let lighting = &mut stage.renderer.scene_mut().lighting;
+    (lighting.sun, lighting.sun_direction) = (Vec3::splat(2.0), Vec3::new(1.0, 0.0, 1.0));
+    let mut color_with = |transmission| -> Checked<Vec3> {
+        let pane = sheet(glass(Vec3::new(0.9, 0.5, 0.1), transmission));
+        stage.place(&pane, across(1.0))?;
+        stage.still()?;
+        let color = stage.renderer.read_color()?.at(SIDE / 2, SIDE / 2).truncate();
+        stage.remove(|prop| Arc::ptr_eq(prop, &pane))?;
+        Ok(color)
+    };
+    let (opaque, clear, got) = (color_with(0.0)?, color_with(1.0)?, color_with(0.6)?);
+    let wanted = opaque.lerp(clear, 0.6);
+    ensure!(opaque.x > 0.2 && (clear - opaque).x > 0.2, "{opaque} and {clear} are too alike to tell");
+    ensure!(got.abs_diff_eq(wanted, 0.002), "the pane is {got}, not {wanted}");
+    Ok(())
 }

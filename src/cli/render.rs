@@ -19,7 +19,7 @@ use crate::{
     scene::SceneArgs,
 };
 
-/// Enough that stochastic coverage looks like glass.
+/// Enough that stochastic coverage looks smooth.
 const SAMPLES_FOR_BLENDING: u32 = 64;
 
 #[derive(clap::Args)]
@@ -50,7 +50,7 @@ pub struct Args {
     /// Frames to draw once streaming has settled; the last is saved
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     frames: u32,
-    /// Samples for each pixel [default: 1, or 64 for a shaded scene with blended materials]
+    /// Samples for each pixel [default: 1, or 64 for a shaded scene with blended materials or glass]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=65536))]
     samples: Option<u32>,
     #[command(flatten)]

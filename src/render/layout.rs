@@ -135,6 +135,8 @@ pub enum Switch {
     VertexStage,
     /// The view is the sun's.
     Shadow,
+    /// Sample 0 is the whole picture, so the layers of glass must show all that it passes through.
+    LoneSample,
 }
 
 /// The ids of the specialization constants. What they switch off leaves no code behind, and a short dispatch

@@ -23,6 +23,7 @@ use crate::{
 pub(super) struct Features {
     /// The rasterizers test pixels.
     pub masks: bool,
+    /// Glass, or a blended surface, needs layers.
     pub glass: bool,
     /// Some mesh has them at its coarse levels.
     pub splats: bool,
@@ -36,7 +37,7 @@ impl Features {
         let is_extended = *specular != Specular::default() || sheen.color != Vec3::ZERO || clearcoat.factor > 0.0;
         Self {
             masks: self.masks || material.alpha != Alpha::Opaque || material.is_glass(),
-            glass: self.glass || material.is_glass(),
+            glass: self.glass || material.is_see_through(),
             extensions: self.extensions || is_extended,
             ..self
         }

@@ -64,7 +64,7 @@ impl Renderer {
             variant: &self.variant,
             regions: self.queues.regions(),
             frame: self.frame_count as u32,
-            sample_index: sample.index,
+            sample,
             is_cut: std::mem::take(&mut self.is_cut),
             is_frozen: self.is_frozen,
             is_shadow: false,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use glam::{DMat4, UVec2};
 
-use super::{Hardware, Occlusion, Settings, Show, Variant, layout, layout::*, pose::Pose};
+use super::{Hardware, Occlusion, Sample, Settings, Show, Variant, layout, layout::*, pose::Pose};
 use crate::{
     Result,
     gpu::{Buffer, Commands, Image, ImageSpec, Memory, Owned, RasterState},
@@ -60,7 +60,7 @@ pub(super) struct Common<'a> {
     pub variant: &'a Variant,
     pub regions: [[Region; QUEUE_COUNT]; PASS_COUNT],
     pub frame: u32,
-    pub sample_index: u32,
+    pub sample: Sample,
     pub is_cut: bool,
     pub is_frozen: bool,
     pub is_shadow: bool,
@@ -142,6 +142,7 @@ impl View {
             (Switch::TaskStage, variant.hardware == Hardware::Task),
             (Switch::VertexStage, variant.hardware == Hardware::Vertex),
             (Switch::Shadow, common.is_shadow),
+            (Switch::LoneSample, glass_layers > 0 && common.sample == Sample::default()),
         ];
         let reprojection = match guess {
             Guess::Reprojection => pose.to_clip(last.camera.eye) * last.to_clip(last.camera.eye).inverse(),
@@ -162,7 +163,7 @@ impl View {
             frame: common.frame,
             instance_count: scene.instance_end(),
             draw_group_items: variant.draw_group_items(),
-            sample_index: common.sample_index,
+            sample_index: common.sample.index,
             regions: common.regions,
             hzb_size: self.hzb.spec.size,
             hzb_levels: self.hzb.spec.levels,
