@@ -25,6 +25,7 @@ use crate::{
 cases!("memory":
     the_pool_follows_the_scene,
     a_new_limit_takes_effect_or_is_refused,
+    a_new_mesh_finds_room_among_scattered_roots,
     loads_go_on_while_meshes_are_added,
     a_large_texture_arrives_in_batches,
 );
@@ -88,6 +89,34 @@ fn a_new_limit_takes_effect_or_is_refused(rig: &Rig) -> Checked {
     stage.change(|settings| settings.queue_entries = 4)?;
     ensure!(stage.frame()?.report.overflows > 0, "queues of 4 entries held a boulder");
     compare::same(&stage.still()?.depth, &whole).during("with the queues grown again")
+}
+
+/// Cubes fill the pool, and four in five go. No hole that they leave holds the pebble, though all together do.
+///
+/// At its limit the pool must close the holes. Without one it grows, and is then so empty that it shrinks at once.
+fn a_new_mesh_finds_room_among_scattered_roots(rig: &Rig) -> Checked {
+    let (gpu, pebble) = (rig.gpu()?, Prop::plain(shapes::ball(6, 0.1)));
+    let room_for = |prop| -> Checked<u64> {
+        let mut stage = Stage::on(&gpu, settings())?;
+        stage.place(prop, at([0.0, 0.0, -5.0], [1.0; 3]))?;
+        Ok(stage.frame()?.report.streaming.used_bytes)
+    };
+    let (cube_bytes, pebble_bytes) = (room_for(&CUBE)?, room_for(&pebble)?);
+    ensure!(pebble_bytes > 4 * cube_bytes, "a pebble takes {pebble_bytes} bytes, and a cube {cube_bytes}");
+    let cubes = 16 * pebble_bytes / cube_bytes;
+    for pool_bytes in [Some(cubes * cube_bytes), None] {
+        let mut stage = Stage::on(&gpu, Settings { pool_bytes, ..settings() })?;
+        let mut unwanted = Vec::new();
+        for index in 0..cubes {
+            let cube = stage.place_as_new_mesh(&CUBE, at([0.03 * index as f64 - 3.0, -1.2, -6.0], [0.05; 3]))?;
+            unwanted.extend(stage.renderer.scene().instance(cube).filter(|_| index % 5 != 0).map(|cube| cube.mesh));
+        }
+        stage.frame()?;
+        unwanted.into_iter().try_for_each(|mesh| stage.renderer.scene_mut().remove_mesh(mesh))?;
+        stage.place(&pebble, at([0.0, 0.0, -5.0], [1.0; 3]))?;
+        stage.expect_still(ROUNDING).during(format!("a limit of {pool_bytes:?}"))?.expect_covered(0.1)?;
+    }
+    Ok(())
 }
 
 fn loads_go_on_while_meshes_are_added(rig: &Rig) -> Checked {

@@ -134,16 +134,9 @@ impl Streamer {
             self.owners.insert(ranges.pages.start, index);
             self.entries.insert(index, Entry { mesh: mesh.clone(), ranges });
         }
-        self.shrink_pool(cmd)?;
-        for &(page, ..) in &roots {
-            if !self.policy.place_root(page) {
-                self.cancel_loads();
-                if !self.policy.place_root(page) {
-                    return Err(too_small(self.limit_bytes));
-                }
-            }
-        }
-        self.grow_pool(cmd)?;
+        roots.iter().try_for_each(|&(page, ..)| self.place_root(cmd, page))?;
+        // Before any is written: no barrier would keep a later copy of the pool behind that.
+        self.resize_pool(cmd)?;
         for (page, mesh, in_mesh) in roots {
             let words = mesh.read_page(in_mesh)?;
             cmd.load(&self.pool, self.offset_of(page), bytemuck::cast_slice(&words))?;
@@ -170,8 +163,7 @@ impl Streamer {
 
     /// Uploads the pages that have arrived, within a budget, and clears the feedback.
     pub fn upload(&mut self, cmd: &mut Commands) -> Result<()> {
-        self.shrink_pool(cmd)?;
-        self.grow_pool(cmd)?;
+        self.resize_pool(cmd)?;
         let budget_end = self.uploaded_bytes + (UPLOAD_BYTES_A_FRAME - MAX_PAGE_BYTES) as u64;
         while self.uploaded_bytes <= budget_end
             && let Some(arrival) = self.loader.take()
@@ -229,6 +221,19 @@ impl Streamer {
     /// Nodes on the longest path through any mesh's hierarchy.
     pub fn depth(&self) -> u32 {
         self.entries.values().map(|entry| entry.mesh.depth).max().unwrap_or(0)
+    }
+
+    /// At the pool's limit, loaded pages give way first, then those on their way, then the holes between roots.
+    fn place_root(&mut self, cmd: &mut Commands, page: u32) -> Result<()> {
+        if self.policy.place_root(page) {
+            return Ok(());
+        }
+        self.cancel_loads();
+        if self.policy.place_root(page) {
+            return Ok(());
+        }
+        self.repack_pool(cmd, self.policy.pool.size())?;
+        if self.policy.place_root(page) { Ok(()) } else { Err(too_small(self.limit_bytes)) }
     }
 
     fn offset_of(&self, page: u32) -> u64 {

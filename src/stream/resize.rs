@@ -28,18 +28,20 @@ pub(super) fn too_small(limit_bytes: u64) -> Error {
 }
 
 impl Streamer {
-    /// Makes room for the places that have been given out since the last frame.
-    pub(super) fn grow_pool(&mut self, cmd: &mut Commands) -> Result<()> {
+    /// Follows a lowered limit or a scene that has lost most of its pages, or else makes room for new places.
+    pub(super) fn resize_pool(&mut self, cmd: &mut Commands) -> Result<()> {
         let size = self.policy.pool.size();
-        if bytes_of(size) > self.pool.bytes() {
-            self.move_pool(cmd, size, &[vk::BufferCopy::default().size(self.pool.bytes())])?;
+        if let Some(smaller) = self.policy.pool.smaller_size() {
+            self.repack_pool(cmd, smaller)
+        } else if bytes_of(size) > self.pool.bytes() {
+            self.move_pool(cmd, size, &[vk::BufferCopy::default().size(self.pool.bytes())])
+        } else {
+            Ok(())
         }
-        Ok(())
     }
 
-    /// Follows a limit that has been lowered, or a scene that has lost most of its pages.
-    pub(super) fn shrink_pool(&mut self, cmd: &mut Commands) -> Result<()> {
-        let Some(size) = self.policy.pool.smaller_size() else { return Ok(()) };
+    /// Moves the pages that fit, with no holes between them, into a new pool of `size` units.
+    pub(super) fn repack_pool(&mut self, cmd: &mut Commands, size: u32) -> Result<()> {
         if self.policy.pool.used() > size {
             self.cancel_loads();
         }
