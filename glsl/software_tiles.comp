@@ -68,6 +68,7 @@ DepthPlane depthPlane(vec4 a, vec4 b, vec4 c, ivec2 snapped[3]) {
         return DepthPlane(vec2(snapped[0]) / SUBPIXELS, slope / float(doubleArea(snapped[0], snapped[1], snapped[2])),
                           depth.x, least, greatest);
     }
+    startAtNearest(a, b, c);
     vec4 toB = b - a, toC = c - a;
     vec3 normal = cross(toB.xyw, toC.xyw);
     vec3 plane = (a.z * normal + toB.z * cross(toC.xyw, a.xyw) + toC.z * cross(a.xyw, toB.xyw)) / dot(normal, a.xyw);

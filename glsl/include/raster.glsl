@@ -49,8 +49,23 @@ int64_t doubleArea(ivec2 a, ivec2 b, ivec2 c) {
     return int64_t(c.x - a.x) * (b.y - a.y) - int64_t(c.y - a.y) * (b.x - a.x);
 }
 
+// Turns a triangle so that its first corner is the nearest. Measured from a far one, two near ones may be one float.
+void startAtNearest(inout vec4 a, inout vec4 b, inout vec4 c) {
+    mat3x4 corners = mat3x4(a, b, c);
+    vec3 distances = vec4(1) * mat3x4(abs(a), abs(b), abs(c));
+    if (distances.y < min(distances.x, distances.z)) {
+        corners = mat3x4(b, c, a);
+    } else if (distances.z < distances.x) {
+        corners = mat3x4(c, a, b);
+    }
+    a = corners[0];
+    b = corners[1];
+    c = corners[2];
+}
+
 // 1 if counter-clockwise, -1 if clockwise, 0 if edge-on.
 int unsnappedWinding(vec4 a, vec4 b, vec4 c) {
+    startAtNearest(a, b, c);
     return int(sign(dot(a.xyw, cross(c.xyw - a.xyw, b.xyw - a.xyw))));
 }
 

@@ -2,18 +2,22 @@
 
 use std::f64::consts::PI;
 
-use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DVec3, DVec4, Vec2, Vec3, Vec4};
 
 use super::{
     Checked, Rig,
-    compare::{self, Depth},
+    compare::{self, CLIPPING, Depth},
     rig::During,
-    shapes::{self, CUBE, Prop, SQUARE},
-    stage::{Stage, at, orthographic, settings},
+    shapes::{self, CUBE, Prop, ROCK, SQUARE},
+    stage::{Stage, at, orthographic, perspective, settings},
 };
-use crate::{Camera, Pixels, Projection, Settings, render::Show};
+use crate::{
+    Camera, Pixels, Projection, Settings,
+    render::{Raster, Show},
+    scene::Bounds,
+};
 
-cases!("strays": a_far_instance_changes_no_pixel, a_far_vertex_hides_nothing);
+cases!("strays": a_far_instance_changes_no_pixel, a_far_vertex_hides_nothing, a_sliver_to_a_far_vertex_has_its_depth, the_bounds_are_those_of_the_source);
 
 const FAR: f64 = 5e6;
 
@@ -100,6 +104,55 @@ fn sheet_with_a_stray(rig: &Rig, side: u32) -> Checked {
         let drawn = (0..depth.values.len()).filter(|&pixel| depth.values[pixel] > 0.0);
         let (same, all) = (drawn.clone().filter(is_same).count(), drawn.count());
         ensure!(same * 100 >= all * 99, "{name}: only {same} of {all} pixels are as without the stray");
+    }
+    Ok(())
+}
+
+/// From the far corner, the two near ones are the same float. It comes first, second and third in turn.
+fn a_sliver_to_a_far_vertex_has_its_depth(rig: &Rig) -> Checked {
+    let mut stage = Stage::new(rig, Settings { raster: Raster::Software, ..settings() })?;
+    // It is the home, which keeps the orthographic depth range short.
+    stage.place(&CUBE, at([0.0, 0.0, -1.0], [0.2; 3]))?;
+    for turn in 0..3u8 {
+        // In eighths, which the bake does not round.
+        let y = 0.5 * f32::from(turn) - 0.5;
+        let mut corners = [Vec3::NEG_X * FAR as f32, Vec3::new(1.0, y, 0.125), Vec3::new(0.875, y + 0.25, 0.0)];
+        corners.rotate_left(turn.into());
+        stage.place(&Prop::plain(shapes::soup([corners])), DAffine3::IDENTITY)?;
+    }
+    for camera in [orthographic([2.0, 1.0, 3.0], [0.0; 3], 4.0), perspective([2.0, 1.0, 3.0], [0.0; 3])] {
+        stage.camera = camera;
+        let frame = stage.still()?;
+        frame.expect_covered(0.05)?;
+        // `compare::near` allows for the rounding of far corners, which here is metres.
+        let ranges = stage.reference().ranges(CLIPPING, |point| {
+            let distance = point.map_or(0.0, |point| point.distance);
+            [0.995, 1.005].map(|share| DVec4::splat(share * distance))
+        });
+        compare::each(&frame.depth, &ranges, |got, [least, most]| {
+            (!(least.x..=most.x).contains(&got.into()))
+                .then(|| format!("has depth {got}, not {} to {}", least.x, most.x))
+        })
+        .during(format!("{:?}", camera.projection))?;
+    }
+    Ok(())
+}
+
+/// A mesh's own box is larger: it holds the coarse levels, and its middle need not be the source's.
+fn the_bounds_are_those_of_the_source(rig: &Rig) -> Checked {
+    let mut stage = Stage::new(rig, settings())?;
+    let mut with_a_speck = shapes::ball(12, 0.1);
+    with_a_speck.positions.iter_mut().for_each(|position| *position += 1.0);
+    let first = with_a_speck.positions.len() as u32;
+    with_a_speck.positions.extend(Vec3::AXES.map(|axis| axis * 1e-9));
+    with_a_speck.triangles.push([first, first + 1, first + 2]);
+    for prop in [ROCK.clone(), Prop::plain(with_a_speck)] {
+        stage.clear()?;
+        stage.place(&prop, DAffine3::IDENTITY)?;
+        let points = prop.mesh.positions.iter().map(|point| Bounds { min: point.as_dvec3(), max: point.as_dvec3() });
+        let (got, wanted) = (stage.renderer.scene().bounds(), points.reduce(Bounds::union).unwrap_or_default());
+        let is_right = got.min.abs_diff_eq(wanted.min, 1e-3) && got.max.abs_diff_eq(wanted.max, 1e-3);
+        ensure!(is_right, "the bounds are {got:?}, not {wanted:?}");
     }
     Ok(())
 }

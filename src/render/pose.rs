@@ -7,6 +7,8 @@ use crate::scene::{Bounds, Camera, Projection};
 
 /// The near plane of a camera that names none, as a share of its home's size. Reversed float depth can afford it.
 const NEAR_SHARE: f64 = 1e-6;
+/// An orthographic depth range reaches this share of its home's size past the scene, as coarse levels may.
+const MARGIN_SHARE: f64 = 1.0 / 8.0;
 /// A view that turns or moves farther than this in a frame has been cut. The move is a share of its home's size.
 const CUT_RADIANS: f64 = 0.5;
 const CUT_SHARE: f64 = 0.1;
@@ -32,7 +34,7 @@ impl Pose {
             Projection::Orthographic(_) => {
                 let width = 2.0 * camera.projection.half_extent(f64::from(size.x) / f64::from(size.y)).x;
                 let (nearest, farthest) = scene.depth_range(camera.eye, camera.forward(), width);
-                let margin = scene.home.size() / 64.0 + farthest.abs() * 1e-5;
+                let margin = scene.home.size() * MARGIN_SHARE + farthest.abs() * 1e-5;
                 ((nearest - margin).max(0.0), Some(farthest.max(0.0) + margin))
             }
         };

@@ -28,6 +28,11 @@ impl Bounds {
         (self.min + self.max) / 2.0
     }
 
+    /// Half of each side.
+    pub fn extent(&self) -> DVec3 {
+        (self.max - self.min) / 2.0
+    }
+
     /// The diagonal, or 1 for a point, so that it can always serve as a scale.
     pub fn size(&self) -> f64 {
         let diagonal = self.diagonal();
@@ -45,8 +50,7 @@ impl Bounds {
 
     /// The least and greatest distance of a corner from `origin`, measured along `direction`.
     pub fn span_along(&self, origin: DVec3, direction: DVec3) -> (f64, f64) {
-        let (middle, reach) =
-            ((self.center() - origin).dot(direction), (self.max - self.min).dot(direction.abs()) / 2.0);
+        let (middle, reach) = ((self.center() - origin).dot(direction), self.extent().dot(direction.abs()));
         (middle - reach, middle + reach)
     }
 }

@@ -66,15 +66,18 @@ fn join_in_order(pieces: Vec<Island>) -> Vec<Island> {
     islands
 }
 
-/// The islands of a mesh that has been checked, in its source's space.
+/// The islands of a mesh that has been checked, in its source's space. They hold its finest level.
 pub(super) fn of_mesh(mesh: &BakedMesh) -> Vec<Island> {
     let whole = in_source(mesh, -mesh.extent, mesh.extent);
     // Reading pages takes time. A stray vertex makes the first error tiny beside the mesh, which is otherwise rare.
     let may_hide_a_stray = mesh.source_triangles <= SMALL_MESH
         && mesh.levels.get(1).is_none_or(|level| level.error * ISLAND_REACH * ISLAND_REACH < whole.diagonal());
     let pieces = may_hide_a_stray.then(|| triangles(mesh)).flatten().unwrap_or_else(|| finest_leaves(mesh));
-    let islands = if as_one(&pieces).is_some() { Vec::new() } else { gather(pieces) };
-    if islands.len() > 1 { islands } else { vec![Island { bounds: whole, triangles: mesh.source_triangles }] }
+    let mut islands = as_one(&pieces).map_or_else(|| gather(pieces), |island| vec![island]);
+    if let [only] = &mut islands[..] {
+        only.triangles = mesh.source_triangles;
+    }
+    islands
 }
 
 fn in_source(mesh: &BakedMesh, min: Vec3, max: Vec3) -> Bounds {

@@ -199,6 +199,11 @@ impl Scene {
         self.meshes.get(mesh.0).map(|checked| &*checked.mesh.baked)
     }
 
+    /// A box round a mesh, in its source's space, unless it has been removed or cannot be drawn.
+    pub fn mesh_bounds(&self, mesh: MeshId) -> Option<Bounds> {
+        self.meshes.get(mesh.0)?.islands.iter().flatten().map(|island| island.bounds).reduce(Bounds::union)
+    }
+
     /// Source triangles, with every instance counted.
     pub fn source_triangles(&self) -> u64 {
         self.instances().filter_map(|(_, placement)| self.mesh(placement.mesh)).map(|mesh| mesh.source_triangles).sum()
@@ -209,7 +214,7 @@ impl Scene {
         self.sound_meshes().any(|mesh| mesh.materials().any(Material::is_see_through))
     }
 
-    /// A box round every instance.
+    /// A box round every instance at full detail. Coarse levels may stand out of it.
     pub fn bounds(&self) -> Bounds {
         self.islands().into_iter().reduce(Bounds::union).unwrap_or_default()
     }
@@ -290,7 +295,7 @@ fn pieces(meshes: &Slots<CheckedMesh>, instances: &Slots<Placement>) -> impl Pie
         let Some((_, placement)) = instances.at(index) else { return };
         let mesh = meshes.get(placement.mesh.0).expect("an instance goes with its mesh");
         for Island { bounds, triangles } in mesh.islands.iter().flatten() {
-            let bounds = Bounds::transformed(bounds.center(), (bounds.max - bounds.min) / 2.0, &placement.transform);
+            let bounds = Bounds::transformed(bounds.center(), bounds.extent(), &placement.transform);
             // What is scaled to a point shows nothing, however much it holds.
             pieces.push(Island { bounds, triangles: if bounds.min == bounds.max { 0 } else { *triangles } });
         }

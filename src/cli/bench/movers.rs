@@ -36,8 +36,8 @@ impl Movers {
         let is_picked = |index: usize| (index as u64 * count as u64 % total as u64) < count as u64;
         let picked = scene.instances().enumerate().filter(|(index, _)| is_picked(*index));
         let movers = picked.map(|(_, (instance, placed))| {
-            let mesh = scene.mesh(placed.mesh).expect("an instance has a mesh");
-            let bounds = Bounds::transformed(mesh.origin, mesh.extent.as_dvec3() * mesh.scale, &placed.transform);
+            let mesh = scene.mesh_bounds(placed.mesh).expect("an instance has a mesh");
+            let bounds = Bounds::transformed(mesh.center(), mesh.extent(), &placed.transform);
             Mover { instance, home: placed.transform, radius: bounds.size() * RADIUS_SHARE }
         });
         let circle = std::array::from_fn(|step| {

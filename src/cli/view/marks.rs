@@ -11,9 +11,9 @@ const FROZEN: Color32 = Color32::from_rgb(120, 220, 255);
 pub fn draw(ui: &Ui, stage: &Stage) {
     let (scene, camera) = (stage.renderer().scene(), &stage.navigator.camera);
     let placed = stage.picked.and_then(|instance| scene.instance(instance));
-    if let Some((placed, mesh)) = placed.and_then(|placed| Some((placed, scene.mesh(placed.mesh)?))) {
-        let extent = mesh.extent.as_dvec3() * mesh.scale;
-        outline(ui, camera, PICKED, |corner| placed.transform.transform_point3(mesh.origin + corner * extent));
+    if let Some((placed, bounds)) = placed.and_then(|placed| Some((placed, scene.mesh_bounds(placed.mesh)?))) {
+        let (center, extent) = (bounds.center(), bounds.extent());
+        outline(ui, camera, PICKED, |corner| placed.transform.transform_point3(center + corner * extent));
     }
     if let Some(frozen) = stage.frozen.filter(|frozen| frozen != camera) {
         let (_, farthest) = scene.main_bounds().span_along(frozen.eye, frozen.forward());
