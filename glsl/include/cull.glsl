@@ -13,7 +13,8 @@ const float SNAP = 1.0 / 256;
 // What a box covers on screen.
 struct Footprint {
     bool isOutside;
-    bool crossesNearPlane; // then the rest means nothing
+    bool crossesNearPlane;
+    bool reachesEyePlane; // then the rest means nothing; it crosses the near plane too, or lies behind it
     bool leavesGuardBand;
     ivec2 first, last; // the pixels whose centres it may cover
     float nearest;
@@ -35,6 +36,7 @@ Footprint footprintOf(mat4 toClip, vec3 center, vec3 extent) {
     Footprint footprint;
     footprint.isOutside = any(lessThan(below, vec3(0))) || any(lessThan(above, vec2(0)));
     footprint.crossesNearPlane = greatestZ >= leastW;
+    footprint.reachesEyePlane = !(leastW > 0);
     footprint.nearest = greatestZ / leastW;
 
     // A step d from the middle moves its image p by (d.xy - p d.w) / w. That bounds the box without projecting

@@ -34,7 +34,7 @@ PlacedSplat placeSplat(uint id) {
     placed.seed = hash(hash(instance + fingerprint(cluster)) + index);
 
     Footprint footprint = footprintOf(toClip, splat.center, vec3(splat.radius));
-    placed.box = footprint.crossesNearPlane ? ivec4(0, 0, view.size - 1) : ivec4(footprint.first, footprint.last);
+    placed.box = footprint.reachesEyePlane ? ivec4(0, 0, view.size - 1) : ivec4(footprint.first, footprint.last);
     if (footprint.isOutside) placed.box = ivec4(1, 1, 0, 0);
     return placed;
 }

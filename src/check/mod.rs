@@ -43,6 +43,7 @@ mod safety;
 mod scenes;
 mod shapes;
 mod show;
+mod splats;
 mod stage;
 mod strays;
 mod streaming;
@@ -72,6 +73,7 @@ pub fn cases() -> impl Iterator<Item = &'static Case> {
         memory::CASES,
         safety::CASES,
         strays::CASES,
+        splats::CASES,
         materials::CASES,
         coverage::CASES,
         lighting::CASES,
