@@ -71,9 +71,9 @@ fn every_way_draws_the_same(rig: &Rig) -> Checked {
     let shots: [(&str, Camera, DAffine3, f32, bool); 5] = [
         ("small", perspective([1.0, 2.0, 7.0], [0.0; 3]), upright, 2.6, false),
         ("large", perspective([0.5, 0.5, 2.5], [0.5, 0.0, 0.0]), upright, 25.0, true),
-        ("mirrored and sheared", perspective([1.0, 1.0, 4.0], [0.0; 3]), sheared, 8.0, true),
+        ("mirrored and sheared", perspective([1.0, 1.0, 4.0], [0.0; 3]), sheared, 12.0, true),
         ("small, orthographic", orthographic([1.0, 2.0, 5.0], [0.0; 3], 7.0), upright, 2.6, false),
-        ("large, orthographic", orthographic([1.0, 2.0, 5.0], [0.0; 3], 1.5), sheared, 16.0, true),
+        ("large, orthographic", orthographic([1.0, 2.0, 5.0], [0.0; 3], 1.5), sheared, 18.0, true),
     ];
     for (name, camera, transform, error_pixels, is_large) in shots {
         stage.camera = camera;

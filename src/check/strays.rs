@@ -17,7 +17,13 @@ use crate::{
     scene::Bounds,
 };
 
-cases!("strays": a_far_instance_changes_no_pixel, a_far_vertex_hides_nothing, a_sliver_to_a_far_vertex_has_its_depth, the_bounds_are_those_of_the_source);
+cases!("strays":
+    a_far_instance_changes_no_pixel,
+    a_far_vertex_hides_nothing,
+    far_vertices_set_no_scale_for_a_cube,
+    a_sliver_to_a_far_vertex_has_its_depth,
+    the_bounds_are_those_of_the_source,
+);
 
 const FAR: f64 = 5e6;
 
@@ -108,6 +114,20 @@ fn sheet_with_a_stray(rig: &Rig, side: u32) -> Checked {
     Ok(())
 }
 
+/// Their slivers are so large a share of the mesh that its first coarse level loses some.
+fn far_vertices_set_no_scale_for_a_cube(rig: &Rig) -> Checked {
+    let mut stage = Stage::new(rig, settings())?;
+    let mut mesh = shapes::cube();
+    for (axis, corners) in Vec3::AXES.into_iter().zip([[0, 1, 36], [12, 13, 37], [24, 25, 38]]) {
+        mesh.positions.push(axis * -FAR as f32);
+        mesh.triangles.push(corners);
+    }
+    stage.place(&Prop::plain(mesh), DAffine3::IDENTITY)?;
+    let main = stage.renderer.scene().main_bounds();
+    ensure!(main.size() < 4.0, "the main bounds are {main:?}");
+    Ok(())
+}
+
 /// From the far corner, the two near ones are the same float. It comes first, second and third in turn.
 fn a_sliver_to_a_far_vertex_has_its_depth(rig: &Rig) -> Checked {
     let mut stage = Stage::new(rig, Settings { raster: Raster::Software, ..settings() })?;
@@ -118,7 +138,9 @@ fn a_sliver_to_a_far_vertex_has_its_depth(rig: &Rig) -> Checked {
         let y = 0.5 * f32::from(turn) - 0.5;
         let mut corners = [Vec3::NEG_X * FAR as f32, Vec3::new(1.0, y, 0.125), Vec3::new(0.875, y + 0.25, 0.0)];
         corners.rotate_left(turn.into());
-        stage.place(&Prop::plain(shapes::soup([corners])), DAffine3::IDENTITY)?;
+        // For a speck's sake the bake keeps the source's origin, and so the near corners' bits.
+        let speck = Vec3::AXES.map(|axis| axis / 1024.0 + Vec3::NEG_Z);
+        stage.place(&Prop::plain(shapes::soup([corners, speck])), DAffine3::IDENTITY)?;
     }
     for camera in [orthographic([2.0, 1.0, 3.0], [0.0; 3], 4.0), perspective([2.0, 1.0, 3.0], [0.0; 3])] {
         stage.camera = camera;

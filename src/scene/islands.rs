@@ -69,9 +69,12 @@ fn join_in_order(pieces: Vec<Island>) -> Vec<Island> {
 /// The islands of a mesh that has been checked, in its source's space. They hold its finest level.
 pub(super) fn of_mesh(mesh: &BakedMesh) -> Vec<Island> {
     let whole = in_source(mesh, -mesh.extent, mesh.extent);
-    // Reading pages takes time. A stray vertex makes the first error tiny beside the mesh, which is otherwise rare.
-    let may_hide_a_stray = mesh.source_triangles <= SMALL_MESH
-        && mesh.levels.get(1).is_none_or(|level| level.error * ISLAND_REACH * ISLAND_REACH < whole.diagonal());
+    // Reading pages takes time. A stray vertex makes the first error tiny beside the mesh, which is otherwise rare,
+    // unless there are so few triangles that its own must be among the first to go.
+    let has_tiny_error =
+        mesh.levels.get(1).is_none_or(|level| level.error * ISLAND_REACH * ISLAND_REACH < whole.diagonal());
+    let may_hide_a_stray = mesh.source_triangles <= MAX_CLUSTER_TRIANGLES as u64
+        || (mesh.source_triangles <= SMALL_MESH && has_tiny_error);
     let pieces = may_hide_a_stray.then(|| triangles(mesh)).flatten().unwrap_or_else(|| finest_leaves(mesh));
     let mut islands = as_one(&pieces).map_or_else(|| gather(pieces), |island| vec![island]);
     if let [only] = &mut islands[..] {
