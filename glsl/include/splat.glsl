@@ -63,10 +63,24 @@ vec4 facetDepths(Splat splat, vec3 toEye) {
     return abs(cosines) * mix(splat.backs, splat.fronts, greaterThan(cosines, vec4(0)));
 }
 
-// The optical depth of faces that cover `share` without overlapping, over that of the same faces at random.
-float tilingGain(float share) {
-    float limited = min(share, MOST_FILL);
-    return -log(1 - limited) / limited;
+// The optical depth that stops this share of the rays.
+float depthFor(float coverage) {
+    return -log(1 - min(coverage, MOST_FILL));
+}
+
+// For a sheet of bricks or planks, whose first facet is its face. Seen aslant, each flank closes its own share of the
+// joints, and shows only in those. Takes the facets' depths and leaves how much shows of each.
+float sheetDepth(Splat splat, vec3 toEye, inout vec4 depths) {
+    float cosine = dot(splat.normals[0], toEye);
+    vec4 headOn = facetDepths(splat, splat.normals[0] * sign(cosine)) * abs(cosine);
+    vec4 flanks = (splat.fronts + splat.backs) * vec4(0, 1, 1, 1) + 1e-20;
+    vec4 joints = (1 - splat.fill) * flanks / sumOf(flanks);
+    vec4 closing = min(splat.fill * (depths - headOn) / sumOf(headOn), joints);
+    float asSheet = sumOf(headOn) * depthFor(splat.fill + sumOf(closing)) / depthFor(splat.fill);
+    // Edge on there is no face to see, and the flanks count as if they lay at random.
+    float atRandom = sumOf(depths) * splat.fill / depthFor(splat.fill);
+    depths = max(headOn + closing * sumOf(headOn) / splat.fill, 0);
+    return max(asSheet, atRandom);
 }
 
 Aspect aspectOf(Splat splat, vec3 toEye) {
@@ -75,13 +89,7 @@ Aspect aspectOf(Splat splat, vec3 toEye) {
     aspect.optical_depth = sumOf(depths);
     [[unroll]] for (uint facet = 0; facet < SPLAT_FACETS; facet++)
         aspect.normals[facet] = cosines[facet] > 0 ? splat.normals[facet] : -splat.normals[facet];
-    if (splat.fill > 0 && depths.x > 0) {
-        // Seen aslant, the flanks of bricks close the joints between them, and show only in those.
-        vec4 headOn = facetDepths(splat, aspect.normals[0]) * abs(cosines.x);
-        aspect.optical_depth *= tilingGain(splat.fill * sumOf(depths) / sumOf(headOn)) / tilingGain(splat.fill);
-        float shown = depths.x * (1 - splat.fill) / splat.fill + 2 * (sumOf(headOn) - headOn.x);
-        depths.yzw *= min(1, shown / max(sumOf(depths) - depths.x, 1e-30));
-    }
+    if (splat.fill > 0 && depths.x > 0) aspect.optical_depth = sheetDepth(splat, toEye, depths);
     aspect.shares = (depths + 1e-20) / sumOf(depths + 1e-20);
     return aspect;
 }

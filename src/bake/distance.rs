@@ -16,14 +16,10 @@ impl Barycentric {
         Self([second.cross(scaled), scaled.cross(first)])
     }
 
-    /// The weights of those two corners.
-    pub fn of(&self, offset: Vec3A) -> Vec2 {
-        Vec2::new(self.0[0].dot(offset), self.0[1].dot(offset))
-    }
-
-    /// The same, if the foot is inside the triangle.
+    /// The weights of those two corners, if the foot is inside the triangle.
     pub fn inside(&self, offset: Vec3A) -> Option<Vec2> {
-        Some(self.of(offset)).filter(|at| at.x >= 0.0 && at.y >= 0.0 && at.x + at.y <= 1.0)
+        let at = Vec2::new(self.0[0].dot(offset), self.0[1].dot(offset));
+        (at.x >= 0.0 && at.y >= 0.0 && at.x + at.y <= 1.0).then_some(at)
     }
 }
 

@@ -52,7 +52,7 @@ pub(super) fn halve(
     }
 
     // Collapses and cells grow in step, so that the group has one error.
-    let mut cell = if splats == 0 { simplifier.finest_cell() } else { gatherer.coarsest_cell() };
+    let mut cell = if splats == 0 { simplifier.finest_cell() } else { gatherer.next_cell() };
     let mut accepted = target as f32;
     loop {
         cell = gatherer.limit(cell);

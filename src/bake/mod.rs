@@ -63,7 +63,7 @@ pub struct BakeSettings {
 
 impl Default for BakeSettings {
     fn default() -> Self {
-        Self { extra_precision: 0, normal_weight: 2.5 }
+        Self { extra_precision: 0, normal_weight: 1.3 }
     }
 }
 
@@ -114,7 +114,8 @@ type Advance<'a> = &'a (dyn Fn(usize) + Sync);
 struct Context<'a> {
     grid: &'a Grid,
     palette: Palette<'a>,
-    settings: &'a BakeSettings,
+    /// The settings', for this mesh's materials.
+    normal_weight: f32,
     // These three know something of each point.
     sharing: Sharing,
     clearances: Clearances,
@@ -139,7 +140,8 @@ fn bake_mesh(
 
     let (sharing, clearances) = (Sharing::new(points.len()), clearances.of_points(&points, grid.scale));
     drop(points);
-    let context = Context { grid, palette, settings, sharing, clearances, island_areas };
+    let normal_weight = settings.normal_weight * palette.gloss();
+    let context = Context { grid, palette, normal_weight, sharing, clearances, island_areas };
     let (groups, levels) = dag::build(clusters, &context, advance);
     let materials = context.palette.materials;
     let layout = pages::lay_out(groups)?;

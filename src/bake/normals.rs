@@ -44,8 +44,11 @@ impl<'a> NormalMaker<'a> {
         if self.fans.mesh.is_faceted {
             return own.normalize_or(Vec3::Y);
         }
-        let alike = (self.fans.at(point).map(|other| self.weighted_normal(other)))
-            .filter(|normal| normal.dot(own) >= CREASE_COSINE * normal.length() * own.length());
+        let is_alike = |&other: &usize| {
+            let normal = self.fans.face_normal(other);
+            normal.dot(own) >= CREASE_COSINE * normal.length() * own.length()
+        };
+        let alike = self.fans.at(point).filter(is_alike).map(|other| self.weighted_normal(other));
         alike.sum::<Vec3>().try_normalize().or(own.try_normalize()).unwrap_or(Vec3::Y)
     }
 

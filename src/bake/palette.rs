@@ -117,6 +117,16 @@ impl<'a> Palette<'a> {
         self.normal_maps[material as usize].as_ref()
     }
 
+    /// How much more a turn of the normal shows on the glossiest of them than on a matte surface.
+    pub fn gloss(&self) -> f32 {
+        let gloss = |material: &Material| {
+            // A map is taken to halve both factors.
+            let share = if material.metallic_roughness_texture.is_some() { 0.5 } else { 1.0 };
+            1.0 + (1.0 - share * material.roughness).powi(2) * (1.0 + 2.0 * share * material.metallic)
+        };
+        (0..self.materials.len() as u32).map(|index| gloss(self.material(index))).fold(1.0, f32::max)
+    }
+
     pub fn has_normal_maps(&self) -> bool {
         self.normal_maps.iter().any(Option::is_some)
     }

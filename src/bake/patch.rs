@@ -32,6 +32,17 @@ pub(super) struct Vertex {
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub(super) struct Tangent([i16; 4]);
 
+impl Tangent {
+    /// It keeps its own sign.
+    pub fn towards(self, other: Self, share: f32) -> Self {
+        if self == other {
+            return self;
+        }
+        let [own, other] = [self, other].map(Vec4::from);
+        own.truncate().lerp(other.truncate(), share).normalize_or(own.truncate()).extend(own.w).into()
+    }
+}
+
 impl From<Vec4> for Tangent {
     fn from(tangent: Vec4) -> Self {
         Self((tangent * f32::from(i16::MAX)).as_i16vec4().to_array())

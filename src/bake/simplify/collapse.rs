@@ -4,6 +4,8 @@ use glam::{Vec2, Vec3A, Vec4};
 
 use super::{
     hull,
+    locate::Locator,
+    look::Look,
     quadric::Placement,
     surface::{Corner, NONE, Surface, Wedge, other_corners},
 };
@@ -14,7 +16,7 @@ const FOLD_COSINE: f32 = 0.2;
 /// Normals with a smaller cosine are those of a sheet's two faces, which are never seen together.
 const OPPOSITE_COSINE: f32 = -0.5;
 /// No collapse touches more triangles, or the hub of a fan would take quadratic time. Its rim goes first.
-const MOST_TRIANGLES: u32 = 32;
+pub(super) const MOST_TRIANGLES: usize = 32;
 
 /// What becomes of creases and borders of paint at the merged point. Seams of UVs and materials always stay.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +33,14 @@ pub(super) struct Affected {
     pub side: Option<usize>,
 }
 
+/// A wedge at one of the ends.
+struct OldWedge {
+    wedge: u32,
+    point: u32,
+    /// Another at that point, or itself.
+    fades_into: u32,
+}
+
 /// A triangle that remains at the merged point.
 pub(super) struct Blade {
     /// Its corner at that point.
@@ -44,11 +54,20 @@ pub(super) struct Blade {
 /// Where a sample will lie.
 pub(super) struct Landing {
     pub sample: u32,
+    /// The wedge that it was of, and its side of a seam, unless that will be gone.
+    pub wedge: u32,
+    pub side: Option<usize>,
     pub blade: usize,
     /// The weights of the blade's rim.
     pub at: Vec2,
-    /// Its own side of a seam is gone, and it was of this wedge.
-    pub strays_from: Option<u32>,
+    /// What the blade lacks there of the sample's look.
+    pub wrong: Look,
+}
+
+impl Landing {
+    pub fn apex_share(&self) -> f32 {
+        1.0 - self.at.x - self.at.y
+    }
 }
 
 #[derive(Default)]
@@ -65,13 +84,13 @@ pub(super) struct Collapse {
     pub has_faded: bool,
     /// Points that lose their last triangle.
     pub orphans: Vec<u32>,
-    /// The measurement fills this in.
+    /// The measurement fills these in.
     pub landings: Vec<Landing>,
+    pub locator: Locator,
     clearance: Option<Clearance>,
     /// The triangles on the edge, each by a corner, with its third point.
     removed: Vec<(u32, u32)>,
-    /// Each wedge at the ends, with its point and the wedge there that it fades into, which may be itself.
-    fadings: Vec<(u32, u32, u32)>,
+    old_wedges: Vec<OldWedge>,
     /// Old wedges and their sides. The first entry for a wedge counts.
     successors: Vec<(u32, usize)>,
     /// For each point, the last plan in which it was found beside the point that stays.
@@ -80,7 +99,7 @@ pub(super) struct Collapse {
 }
 
 impl Collapse {
-    /// Works out the collapse, unless it must not happen. Returns the size of its largest flaw: a fold, a pinch, a
+    /// Works out the collapse, unless it must not happen. Returns the size of its largest flaw: a fold, a
     /// dragged seam or a layer crossed. Measuring would miss those.
     pub fn plan(
         &mut self,
@@ -94,7 +113,7 @@ impl Collapse {
         self.ends = if along == 1.0 { [b, a] } else { [a, b] };
         self.has_faded = false;
         let [stays, goes] = self.ends.map(|end| &surface.points[end as usize]);
-        if stays.valence + goes.valence > MOST_TRIANGLES {
+        if (stays.valence + goes.valence) as usize > MOST_TRIANGLES {
             return None;
         }
         self.gather(surface, [a, b], along, seams);
@@ -114,7 +133,7 @@ impl Collapse {
             flaw = self.fan.iter().flat_map(|blade| blade.spokes).map(Vec3A::length).fold(flaw, f32::max);
         }
         self.find_orphans(surface);
-        Some(if a == b { flaw } else { flaw.max(self.pinch(surface)?) })
+        Some(flaw)
     }
 
     /// Lists the triangles at the ends, and merges the wedges on each side of the edge.
@@ -122,11 +141,14 @@ impl Collapse {
         self.affected.clear();
         self.removed.clear();
         self.sides.clear();
-        self.fadings.clear();
+        self.old_wedges.clear();
         self.successors.clear();
         for (end, other) in [(a, b), (b, a)].into_iter().take(if a == b { 1 } else { 2 }) {
-            for corner in surface.corners_at(end) {
-                self.add_fading(surface, surface.corners[corner as usize], seams);
+            let is_on_seam = surface.points[end as usize].is_on_seam;
+            for (index, corner) in surface.corners_at(end).enumerate() {
+                if is_on_seam || index == 0 {
+                    self.add_wedge(surface, corner, seams);
+                }
                 let rim = other_corners(corner).map(|corner| surface.corners[corner].point);
                 match rim.iter().position(|&point| point == other) {
                     None => self.affected.push(Affected { corner, side: None }),
@@ -145,22 +167,24 @@ impl Collapse {
         }
     }
 
-    fn add_fading(&mut self, surface: &Surface, Corner { point, wedge, .. }: Corner, seams: Seams) {
-        if self.fadings.iter().any(|&(known, ..)| known == wedge) {
+    fn add_wedge(&mut self, surface: &Surface, corner: u32, seams: Seams) {
+        let Corner { point, wedge, .. } = surface.corners[corner as usize];
+        if self.old_wedges.iter().any(|known| known.wedge == wedge) {
             return;
         }
         let own = &surface.wedges[wedge as usize];
-        let takes_it = |&&(other, other_point, into): &&(u32, u32, u32)| {
-            other_point == point && into == other && can_fade(own, &surface.wedges[other as usize])
+        let takes_it = |other: &&OldWedge| {
+            other.point == point && other.fades_into == other.wedge && can_fade(own, &surface.wedges[other.wedge as usize])
         };
         let may_fade = seams == Seams::Fade && !surface.points[point as usize].is_locked;
-        let into = self.fadings.iter().filter(|_| may_fade).find(takes_it).map_or(wedge, |&(other, ..)| other);
-        self.has_faded |= into != wedge;
-        self.fadings.push((wedge, point, into));
+        let fades_into = self.old_wedges.iter().filter(|_| may_fade).find(takes_it).map_or(wedge, |other| other.wedge);
+        self.has_faded |= fades_into != wedge;
+        self.old_wedges.push(OldWedge { wedge, point, fades_into });
     }
 
     fn faded(&self, wedge: u32) -> u32 {
-        self.fadings.iter().find(|&&(known, ..)| known == wedge).map_or(wedge, |&(.., into)| into)
+        let old = self.old_wedges.iter().filter(|_| self.has_faded).find(|old| old.wedge == wedge);
+        old.map_or(wedge, |old| old.fades_into)
     }
 
     fn side_of(&self, wedge: u32) -> Option<usize> {
@@ -177,11 +201,9 @@ impl Collapse {
             0.0 => *from,
             1.0 => *to,
             _ => {
-                let [first, second] = [from, to].map(|wedge| Vec4::from(wedge.vertex.tangent));
-                let tangent = first.truncate().lerp(second.truncate(), along).normalize_or(first.truncate());
                 let uvs = [0, 1].map(|set| from.vertex.uvs[set] + (to.vertex.uvs[set] - from.vertex.uvs[set]) * along);
-                let vertex = Vertex { uvs, tangent: tangent.extend(first.w).into(), ..from.vertex };
-                Wedge { vertex, look: (from.look + (to.look - from.look) * along).normalized(), is_locked: false }
+                let vertex = Vertex { uvs, tangent: from.vertex.tangent.towards(to.vertex.tangent, along), ..from.vertex };
+                Wedge { vertex, look: (from.look + (to.look - from.look) * along).normalized(), is_locked: false, sample: NONE }
             }
         };
         let is_same = |side: &Wedge| side.vertex == merged.vertex && side.look == merged.look;
@@ -221,10 +243,33 @@ impl Collapse {
             self.fan.push(Blade { corner, side, rim, spokes });
         }
         for index in self.fan.len()..self.affected.len() {
-            let side = self.side_of(self.faded(surface.corners[self.affected[index].corner as usize].wedge));
-            self.affected[index].side = side.filter(|&side| self.fan.iter().any(|blade| blade.side == side));
+            self.affected[index].side = self.remaining_side(surface.corners[self.affected[index].corner as usize].wedge);
         }
         flaw
+    }
+
+    fn remaining_side(&self, wedge: u32) -> Option<usize> {
+        self.side_of(self.faded(wedge)).filter(|&side| self.fan.iter().any(|blade| blade.side == side))
+    }
+
+    /// Lists every sample that needs a new place, but does not find those.
+    pub fn lift_samples(&mut self, surface: &Surface) {
+        let mut landings = std::mem::take(&mut self.landings);
+        landings.clear();
+        let lifted = |sample: u32, wedge: u32, side: Option<usize>| {
+            Landing { sample, wedge, side, blade: 0, at: Vec2::ZERO, wrong: Look::default() }
+        };
+        for old in &self.affected {
+            let wedge = surface.corners[old.corner as usize].wedge;
+            landings.extend(surface.samples_in(old.corner / 3).map(|sample| lifted(sample, wedge, old.side)));
+        }
+        let of_ends = self.old_wedges.iter().map(|old| (old.wedge, self.remaining_side(old.wedge)));
+        let of_orphans = self.orphans.iter().flat_map(|&point| surface.corners_at(point).take(1));
+        for (wedge, side) in of_ends.chain(of_orphans.map(|corner| (surface.corners[corner as usize].wedge, None))) {
+            let sample = surface.wedges[wedge as usize].sample;
+            landings.extend((sample != NONE).then(|| lifted(sample, wedge, side)));
+        }
+        self.landings = landings;
     }
 
     /// Whether the edge is an open one.
@@ -246,7 +291,10 @@ impl Collapse {
     /// the collapse pinches shut. Returns the size of the largest.
     ///
     /// It refuses a new edge between locked points: another group may have or make the same one.
-    fn pinch(&mut self, surface: &Surface) -> Option<f32> {
+    pub fn pinch(&mut self, surface: &Surface) -> Option<f32> {
+        if self.removed.is_empty() {
+            return Some(0.0);
+        }
         self.plans += 1;
         self.beside.resize(surface.points.len(), 0);
         let rims_of = |end: u32| {
@@ -273,13 +321,19 @@ impl Collapse {
         self.move_samples(surface);
         self.removed.iter().for_each(|&(corner, _)| surface.remove(corner / 3));
         let mut first_corner = NONE;
+        // Each side takes the place of a wedge that it succeeds, which keeps the group within the cache.
+        let mut places = [NONE; MOST_TRIANGLES];
         for &Blade { corner, side, .. } in &self.fan {
-            let wedge = (surface.wedges.len() + side) as u32;
+            if places[side] == NONE {
+                places[side] = surface.corners[corner as usize].wedge;
+                surface.wedges[places[side] as usize] = Wedge { sample: NONE, ..self.sides[side] };
+            }
+            let wedge = places[side];
             surface.corners[corner as usize] = Corner { point: stays, wedge, next: first_corner };
             first_corner = corner;
         }
-        surface.wedges.append(&mut self.sides);
         surface.points[stays as usize].first_corner = first_corner;
+        surface.points[stays as usize].is_on_seam = self.sides.len() > 1;
         if stays == goes {
             return;
         }
@@ -303,9 +357,10 @@ impl Collapse {
 
     fn move_samples(&self, surface: &mut Surface) {
         self.affected.iter().for_each(|it| surface.first_samples[it.corner as usize / 3] = NONE);
-        for landing in &self.landings {
+        // Those of an island that vanishes have nowhere to go.
+        for landing in self.landings.iter().filter(|_| !self.fan.is_empty()) {
             let blade = &self.fan[landing.blade];
-            if landing.strays_from.is_some() {
+            if landing.side.is_none() {
                 // Its UVs mean nothing on this side of the seam.
                 let wedges = self.wedges_of(blade, surface);
                 surface.samples[landing.sample as usize].uvs = [0, 1].map(|set| uv_at(wedges, set, landing.at));

@@ -13,6 +13,9 @@ use crate::bake::{
 /// What a change of colour from black to white counts, beside `BakeSettings::normal_weight` for a radian of normal.
 const COLOR_WEIGHT: f32 = 12.0;
 
+/// Halfway between unit normals that differ by 60 degrees.
+const LEAST_LENGTH: f32 = 0.866;
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Look {
     /// A direction, and in W the mean cosine between it and the source's normals there.
@@ -54,16 +57,28 @@ impl Look {
         Self { normal: self.direction().extend(self.normal.w.clamp(0.0, 1.0)), ..self }
     }
 
-    /// How plainly it differs from another. A patch of that difference shows in pixels up to this many times its width.
-    pub fn contrast(self, other: Self, context: &Context) -> f32 {
-        let weight = context.settings.normal_weight;
-        let mut squared = self.mean_normal().distance_squared(other.mean_normal()) * weight * weight;
-        if self.color != other.color {
+    /// What `shown` lacks of this, which has a unit normal. Shading undoes the shortening of an interpolated normal,
+    /// so that does not count, unless it is so short that it must point another way.
+    pub fn less(self, shown: Self) -> Self {
+        let length = Vec3A::from_vec4(self.normal).dot(Vec3A::from_vec4(shown.normal)).max(LEAST_LENGTH);
+        Self { normal: self.normal * Vec3A::splat(length).extend(1.0), ..self } - shown
+    }
+
+    /// How plain it is that so much of this is lacking. A patch of that shows in pixels this many times its width.
+    pub fn contrast(self, lack: Self, context: &Context) -> f32 {
+        // The more the normals spread, the less their mean direction matters.
+        let of_normal = lack.normal * Vec3A::splat(self.normal.w).extend(1.0) * context.normal_weight;
+        let mut squared = of_normal.length_squared();
+        if context.palette.has_coarse_colors() {
             // The root of linear light is about as even to the eye as sRGB is.
-            let [own, other] = [self.color, other.color].map(|color| color.max(Vec4::ZERO).sqrt());
-            squared += ((own - other).abs().max_element() * COLOR_WEIGHT).powi(2);
+            let of_color = self.color.sqrt() - (self.color - lack.color).max(Vec4::ZERO).sqrt();
+            squared += (of_color.abs().max_element() * COLOR_WEIGHT).powi(2);
         }
         squared.sqrt()
+    }
+
+    pub fn contrast_to(self, shown: Self, context: &Context) -> f32 {
+        self.contrast(self.less(shown), context)
     }
 }
 

@@ -4,11 +4,11 @@
 //! they move. For a look it is the contrast times the width of the patch that has it, but never more than a share of
 //! the triangle: fitting keeps the mean, so a pixel that large averages the rest away.
 
-use glam::{Mat2, Vec2, Vec3A, Vec4};
+use glam::{Mat2, Vec2, Vec3A};
 
 use super::{
     Errors,
-    collapse::{Blade, Collapse, Landing, uv_at},
+    collapse::{Blade, Collapse, Landing, MOST_TRIANGLES, uv_at},
     look::Look,
     surface::{Sample, Surface, Wedge, other_corners},
 };
@@ -18,22 +18,16 @@ use crate::bake::{
     grid::UV_TOLERANCE,
 };
 
-/// A contrast below this is not seen at any size: about 3 steps of 8-bit sRGB.
-const UNSEEN_CONTRAST: f32 = 0.15;
+/// A contrast below this is not seen at any size: under 2 steps of 8-bit sRGB, or 3 degrees.
+const UNSEEN_CONTRAST: f32 = 0.07;
 /// In a pixel this share of a triangle's longest edge, only the triangle's mean look can be told.
-const BLUR_SHARE: f32 = 0.35;
+const BLUR_SHARE: f32 = 0.3;
 /// The contrast between unlike materials or textures, beyond what their colours and normals show.
 const MATERIAL_CONTRAST: f32 = 3.0;
 /// Against all the witnesses, the weight of the look that a side would have without them.
 const PRIOR_SHARE: f32 = 0.02;
-/// The most blades in a fan, and so the most sides.
-const MOST_BLADES: usize = 32;
-
-pub(super) struct Verdict {
-    pub errors: Errors,
-    /// As a share of the area that the affected triangles had.
-    pub area_change: f32,
-}
+/// A triangle that is this many times as long as wide is a sliver.
+const SLIVER_ASPECT: f32 = 8.0;
 
 /// `at` holds the weights of the second and third wedge.
 pub(super) fn look_at([apex, first, second]: [&Wedge; 3], at: Vec2) -> Look {
@@ -50,35 +44,44 @@ impl Blade {
         self.spokes[0].cross(self.spokes[1]).length() / 2.0
     }
 
+    /// Of its longest edge.
+    fn squared_length(&self) -> f32 {
+        let [first, second] = self.spokes;
+        first.length_squared().max(second.length_squared()).max(first.distance_squared(second))
+    }
+
+    fn is_sliver(&self) -> bool {
+        self.squared_length() > 2.0 * SLIVER_ASPECT * self.area()
+    }
+
     /// No look within it costs more.
     fn blur(&self) -> f32 {
-        let [first, second] = self.spokes;
-        BLUR_SHARE * first.length_squared().max(second.length_squared()).max(first.distance_squared(second)).sqrt()
+        BLUR_SHARE * self.squared_length().sqrt()
     }
 }
 
 impl Collapse {
     /// It may stop early, with an error that is too low but more than `allowed`.
-    pub fn measure(&mut self, surface: &Surface, allowed: f32, context: &Context) -> Verdict {
-        self.landings.clear();
+    pub fn measure(&mut self, surface: &Surface, allowed: f32, context: &Context) -> Errors {
+        self.lift_samples(surface);
         if self.fan.is_empty() {
             let distance = self.island_error(surface, allowed);
-            return Verdict { errors: Errors { distance, ..Errors::default() }, area_change: 1.0 };
+            return Errors { distance, ..Errors::default() };
         }
         let distance = self.land_samples(surface, allowed);
         self.fit_sides(surface);
-        let (area_change, shifted) = self.compare_areas(surface, context);
-        let looks = self.look_error(surface, context).max(shifted);
+        let looks = self.look_error(surface, context).max(self.shift_error(surface, context));
         let mut errors = Errors { distance, looks, border: self.border_error(surface) };
-        if errors.cost() <= allowed {
+        // Among compact triangles that stay well within the allowed distance, the witnesses have seen all there is.
+        if errors.cost() <= allowed && (distance > allowed / 2.0 || self.fan.iter().any(Blade::is_sliver)) {
             errors = errors.max(self.look_back(surface, allowed, context));
         }
-        Verdict { errors, area_change }
+        errors
     }
 
     /// An island vanishes, and only what is near it can stand in.
     fn island_error(&self, surface: &Surface, allowed: f32) -> f32 {
-        let samples = self.affected.iter().flat_map(|old| surface.samples_in(old.corner / 3));
+        let samples = self.landings.iter().map(|landing| landing.sample);
         let corners = self.affected.iter().flat_map(|old| surface.positions(old.corner / 3));
         let places = samples.map(|sample| surface.samples[sample as usize].position).chain(corners);
         let size = places.map(|place| place.distance(self.position)).fold(0.0, f32::max);
@@ -97,112 +100,115 @@ impl Collapse {
     /// Finds the blade under each sample, and returns the greatest distance to one. Only a sample's own side of a
     /// seam counts, so a seam that moves is an error.
     fn land_samples(&mut self, surface: &Surface, allowed: f32) -> f32 {
-        let mut frames = [Barycentric::NONE; MOST_BLADES];
-        frames.iter_mut().zip(&self.fan).for_each(|(frame, blade)| *frame = Barycentric::new(blade.spokes));
+        self.locator.set(&self.fan);
+        let all = u32::MAX >> (u32::BITS - self.fan.len() as u32);
+        let on_side = |side| self.fan.iter().rev().fold(0, |bits, blade| (bits << 1) | u32::from(blade.side == side));
+        let open_to = |landing: &Landing| landing.side.filter(|_| self.sides.len() > 1).map_or(all, on_side);
+        let offset_of = |landing: &Landing| surface.samples[landing.sample as usize].position - self.position;
+        for landing in &mut self.landings {
+            (landing.blade, landing.at) = self.locator.find(offset_of(landing), open_to(landing));
+        }
+
         let mut farthest = 0f32;
-        for (place, old) in self.affected.iter().enumerate() {
-            let is_open_to = |&blade: &usize| old.side.is_none_or(|side| side == self.fan[blade].side);
-            for sample in surface.samples_in(old.corner / 3) {
-                let offset = surface.samples[sample as usize].position - self.position;
-                let with_distance =
-                    |blade: usize, at| (squared_distance_at(offset, self.fan[blade].spokes, at), blade, at);
-                // Most samples stay in their triangle, and most others lie over or just beside another.
-                let mut best = (f32::MIN, 0, Vec2::ZERO);
-                for blade in (place..self.fan.len()).chain(0..place.min(self.fan.len())).filter(is_open_to) {
-                    let at = frames[blade].of(offset);
-                    let inside = if at.is_finite() { at.min_element().min(1.0 - at.x - at.y) } else { -1e30 };
-                    if inside > best.0 {
-                        best = (inside, blade, at);
-                    }
-                    if inside >= 0.0 {
-                        break;
+        for landing in &mut self.landings {
+            let offset = offset_of(landing);
+            let mut squared = squared_distance_at(offset, self.fan[landing.blade].spokes, landing.at);
+            // Beside a blade that place is only nearly the nearest, and over one it may not be if the fan folds.
+            if squared > allowed * allowed / 2.0 && squared > farthest {
+                let open = open_to(landing);
+                for (blade, Blade { spokes, .. }) in self.fan.iter().enumerate().filter(|(it, _)| (open >> it) & 1 == 1) {
+                    let at = nearest(offset, *spokes);
+                    if squared_distance_at(offset, *spokes, at) < squared {
+                        (landing.blade, landing.at, squared) = (blade, at, squared_distance_at(offset, *spokes, at));
                     }
                 }
-                let (inside, blade, at) = best;
-                let mut found =
-                    with_distance(blade, if inside >= 0.0 { at } else { nearest(offset, self.fan[blade].spokes) });
-                if found.0 > farthest.max(allowed * allowed / 4.0) {
-                    let all = (0..self.fan.len())
-                        .filter(is_open_to)
-                        .map(|it| with_distance(it, nearest(offset, self.fan[it].spokes)));
-                    found = all.fold(found, |best, next| if next.0 < best.0 { next } else { best });
-                }
-                let (squared, blade, at) = found;
-                farthest = farthest.max(squared);
-                let strays_from = old.side.is_none().then(|| surface.corners[old.corner as usize].wedge);
-                self.landings.push(Landing { sample, blade, at, strays_from });
             }
+            farthest = farthest.max(squared);
         }
         farthest.sqrt()
     }
 
-    fn witnesses<'a>(&'a self, surface: &'a Surface) -> impl Iterator<Item = (&'a Landing, &'a Sample)> {
-        self.landings
-            .iter()
-            .map(|it| (it, &surface.samples[it.sample as usize]))
-            .filter(|(_, sample)| sample.area > 0.0)
-    }
-
     /// Gives each side the look that, with the rim as it is, is nearest to its witnesses by least squares.
     fn fit_sides(&mut self, surface: &Surface) {
-        for side in 0..self.sides.len() {
+        for (side, wedge) in self.sides.iter_mut().enumerate() {
             let (mut pull, mut weight, mut area) = (Look::default(), 0.0, 0.0);
-            let color = self.sides[side].look.color;
-            let mut range = [color; 2];
-            for (landing, witness) in self.witnesses(surface).filter(|(it, _)| self.fan[it.blade].side == side) {
-                let shown = look_at(self.wedges_of(&self.fan[landing.blade], surface), landing.at).normalized();
-                let share = 1.0 - landing.at.x - landing.at.y;
-                pull += (witness.look - shown) * (witness.area * share);
-                weight += witness.area * share * share;
-                area += witness.area;
-                range = [range[0].min(witness.look.color), range[1].max(witness.look.color)];
+            let (apex, mut range) = (wedge.look, [wedge.look.color; 2]);
+            for landing in self.landings.iter_mut().filter(|it| self.fan[it.blade].side == side) {
+                let [first, second] = self.fan[landing.blade].rim.map(|it| surface.wedges[it.wedge as usize].look);
+                let (Sample { look: witness, area: own_area, .. }, share) = (&surface.samples[landing.sample as usize], landing.apex_share());
+                landing.wrong = witness.less(apex * share + first * landing.at.x + second * landing.at.y);
+                pull += landing.wrong * (own_area * share);
+                weight += own_area * share * share;
+                area += own_area;
+                range = [range[0].min(witness.color), range[1].max(witness.color)];
             }
-            let wedge = &mut self.sides[side];
-            if !wedge.is_locked && area > 0.0 {
-                let fitted = (wedge.look + pull * (weight + PRIOR_SHARE * area).recip()).normalized();
-                // A fit overshoots beside an edge, and a colour that the source lacks would show.
-                wedge.look = Look { color: Vec4::min(fitted.color.max(range[0]), range[1]), ..fitted };
+            if wedge.is_locked || area == 0.0 {
+                continue;
+            }
+            let fitted = (apex + pull * (weight + PRIOR_SHARE * area).recip()).normalized();
+            // A fit overshoots beside an edge, and a colour that the source lacks would show.
+            wedge.look = Look { color: fitted.color.max(range[0]).min(range[1]), ..fitted };
+            for landing in self.landings.iter_mut().filter(|it| self.fan[it.blade].side == side) {
+                landing.wrong += (apex - wedge.look) * landing.apex_share();
             }
         }
     }
 
     fn look_error(&self, surface: &Surface, context: &Context) -> f32 {
-        let (mut sums, mut slide) = ([0f32; MOST_BLADES], 0f32);
-        for (landing, witness) in self.witnesses(surface) {
-            let blade = &self.fan[landing.blade];
-            let wedges = self.wedges_of(blade, surface);
-            let mut contrast = look_at(wedges, landing.at).contrast(witness.look, context);
-            match landing.strays_from {
-                Some(old) => contrast += material_contrast(&surface.wedges[old as usize], wedges[0], context),
-                None => slide = slide.max(squared_slide(witness, wedges, blade.spokes, landing.at, context)),
+        let (mut sums, mut slide) = ([0f32; MOST_TRIANGLES], 0f32);
+        let has_uvs = context.grid.uv_exponents.iter().any(Option::is_some);
+        for landing in &self.landings {
+            let (blade, witness) = (&self.fan[landing.blade], &surface.samples[landing.sample as usize]);
+            let mut contrast = witness.look.contrast(landing.wrong, context);
+            if landing.side.is_none() {
+                let is_unlike = surface.wedges[landing.wedge as usize].vertex.material != self.sides[blade.side].vertex.material;
+                contrast += if has_uvs || is_unlike { MATERIAL_CONTRAST } else { 0.0 };
+            } else if has_uvs {
+                slide = slide.max(squared_slide(
+                    witness,
+                    self.wedges_of(blade, surface),
+                    blade.spokes,
+                    landing.at,
+                    context,
+                ));
             }
             sums[landing.blade] += witness.area * seen(contrast).powi(2);
         }
-        let of_blade = |(blade, sum): (&Blade, f32)| if sum > 0.0 { sum.sqrt().min(blade.blur()) } else { 0.0 };
-        self.fan.iter().zip(sums).map(of_blade).fold(slide.sqrt(), f32::max)
+        let of_blade = |(blade, sum): (&Blade, f32)| sum.min(BLUR_SHARE.powi(2) * blade.squared_length());
+        self.fan.iter().zip(sums).map(of_blade).fold(slide, f32::max).sqrt()
     }
 
-    /// The change in area, and the error of the area that passes from one side of a seam to another. Thin lines
-    /// would otherwise starve, each step moving their sides by too little to count.
-    fn compare_areas(&self, surface: &Surface, context: &Context) -> (f32, f32) {
-        let old_areas = || self.affected.iter().map(|old| (old.side, surface.cross(old.corner / 3).length() / 2.0));
-        let old: f32 = old_areas().map(|(_, area)| area).sum();
-        let new: f32 = self.fan.iter().map(Blade::area).sum();
-        let mut shifted = 0f32;
-        for (index, side) in self.sides.iter().enumerate().filter(|_| self.sides.len() > 1) {
-            let before: f32 = old_areas().filter(|&(it, _)| it == Some(index)).map(|(_, area)| area).sum();
-            let after: f32 = self.fan.iter().filter(|blade| blade.side == index).map(Blade::area).sum();
+    /// The area before and after, of the affected triangles on the sides that are picked.
+    fn areas(&self, surface: &Surface, is_picked: impl Fn(Option<usize>) -> bool) -> [f32; 2] {
+        let olds = self.affected.iter().filter(|old| is_picked(old.side));
+        let blades = self.fan.iter().filter(|blade| is_picked(Some(blade.side)));
+        [olds.map(|old| surface.cross(old.corner / 3).length() / 2.0).sum(), blades.map(Blade::area).sum()]
+    }
+
+    /// As a share of the area that the affected triangles had.
+    pub fn area_change(&self, surface: &Surface) -> f32 {
+        let [before, after] = self.areas(surface, |_| true);
+        (after - before).abs() / before
+    }
+
+    /// Of the area that passes from one side of a seam to another. Thin lines would otherwise starve, each step
+    /// moving their sides by too little to count.
+    fn shift_error(&self, surface: &Surface, context: &Context) -> f32 {
+        if self.sides.len() == 1 {
+            return 0.0;
+        }
+        let [all_before, all_after] = self.areas(surface, |_| true);
+        let of_side = |(index, side): (usize, &Wedge)| {
             let contrast_to = |other: &Wedge| {
                 let is_unlike = side.vertex.material != other.vertex.material;
-                side.look.contrast(other.look, context) + if is_unlike { MATERIAL_CONTRAST } else { 0.0 }
+                side.look.contrast_to(other.look, context) + if is_unlike { MATERIAL_CONTRAST } else { 0.0 }
             };
-            let contrast = self.sides.iter().map(contrast_to).fold(0.0, f32::max);
-            shifted = shifted.max((after / new - before / old).abs() * seen(contrast) * new.sqrt());
-        }
-        if shifted > 0.0 {
-            shifted = shifted.min(self.fan.iter().map(Blade::blur).fold(0.0, f32::max));
-        }
-        ((new - old).abs() / old, shifted)
+            let [before, after] = self.areas(surface, |it| it == Some(index));
+            (after / all_after - before / all_before).abs()
+                * seen(self.sides.iter().map(contrast_to).fold(0.0, f32::max))
+        };
+        let shifted = self.sides.iter().enumerate().map(of_side).fold(0.0, f32::max) * all_after.sqrt();
+        shifted.min(self.fan.iter().map(Blade::blur).fold(0.0, f32::max))
     }
 
     /// Lying on the surface is not enough for an outline: a notch or a hole may have been filled.
@@ -226,7 +232,7 @@ impl Collapse {
     /// Measures from the middle of each blade back to the triangles as they were. A sliver can slip between all the
     /// witnesses, and carry a streak of paint with it.
     fn look_back(&self, surface: &Surface, allowed: f32, context: &Context) -> Errors {
-        let mut frames = [(Vec3A::ZERO, [Vec3A::ZERO; 2], Barycentric::NONE); MOST_BLADES];
+        let mut frames = [(Vec3A::ZERO, [Vec3A::ZERO; 2], Barycentric::NONE); MOST_TRIANGLES];
         for (frame, old) in frames.iter_mut().zip(&self.affected) {
             let apex = surface.position(surface.corners[old.corner as usize]);
             let spokes = other_corners(old.corner).map(|corner| surface.position(surface.corners[corner]) - apex);
@@ -252,7 +258,7 @@ impl Collapse {
             let [first, second] = other_corners(corner);
             let before = [corner as usize, first, second].map(|it| &surface.wedges[surface.corners[it].wedge as usize]);
             let after = look_at(self.wedges_of(blade, surface), Vec2::splat(1.0 / 3.0));
-            let contrast = seen(after.contrast(look_at(before, at), context));
+            let contrast = seen(after.normalized().contrast_to(look_at(before, at), context));
             if contrast > 0.0 {
                 // One point speaks for less than a whole blade.
                 looks = looks.max((contrast * (blade.area() / 2.0).sqrt()).min(blade.blur()));
@@ -260,12 +266,6 @@ impl Collapse {
         }
         Errors { distance: squared.sqrt(), looks, border: 0.0 }
     }
-}
-
-/// Of showing one wedge's material and textures where another's belong.
-fn material_contrast(own: &Wedge, shown: &Wedge, context: &Context) -> f32 {
-    let is_textured = context.grid.uv_exponents.iter().any(Option::is_some);
-    if is_textured || own.vertex.material != shown.vertex.material { MATERIAL_CONTRAST } else { 0.0 }
 }
 
 /// How far a triangle's textures have slid from a witness that lies `at` it.

@@ -7,6 +7,7 @@
 mod collapse;
 mod fit;
 mod hull;
+mod locate;
 mod look;
 mod measure;
 mod parts;
@@ -17,11 +18,10 @@ mod surface;
 
 use self::{
     collapse::{Collapse, Seams},
-    measure::Verdict,
     parts::Parts,
     quadric::Placement,
     queue::Queue,
-    surface::Surface,
+    surface::{Edge, Point, Surface},
 };
 use super::{
     Context,
@@ -29,6 +29,10 @@ use super::{
     halve::Effort,
     patch::{Patch, Vertex},
 };
+
+/// Edges that are measured at the start, and the share of them that halving is taken to reach.
+const POLLED_EDGES: usize = 48;
+const AFFORDABLE_SHARE: f32 = 0.5;
 
 /// How far a simplified surface strays from the source, in local units.
 #[derive(Clone, Copy, Default)]
@@ -49,6 +53,8 @@ pub(super) struct Simplifier<'a> {
     /// Kept from one collapse to the next, for its lists.
     collapse: Collapse,
     errors: Errors,
+    /// Collapses that cost no more are applied as they come. Queueing them again would mean measuring them again.
+    affordable: f32,
 }
 
 impl Errors {
@@ -77,7 +83,28 @@ impl<'a> Simplifier<'a> {
                 queue.push(edge.ends, placement.cost);
             }
         }
-        Self { context, surface, parts, queue, collapse: Collapse::default(), errors: Errors::default() }
+        let collapse = Collapse::default();
+        let mut new = Self { context, surface, parts, queue, collapse, errors: Errors::default(), affordable: 0.0 };
+        new.affordable = new.poll(&edges);
+        new
+    }
+
+    /// A cost that halving is nearly sure to reach, going by a sample of the edges.
+    fn poll(&mut self, edges: &[Edge]) -> f32 {
+        if edges.len() < 8 * POLLED_EDGES {
+            return 0.0;
+        }
+        let mut random = fastrand::Rng::with_seed(0);
+        let cost = |_| {
+            let edge = edges[random.usize(..edges.len())].ends;
+            let placement = self.surface.place(edge)?;
+            let faded = self.judge(edge, placement, Seams::Fade, f32::MAX);
+            let kept = self.collapse.has_faded.then(|| self.judge(edge, placement, Seams::Keep, f32::MAX)).flatten();
+            faded.into_iter().chain(kept).map(Errors::cost).reduce(f32::min)
+        };
+        let mut costs: Vec<f32> = (0..POLLED_EDGES).filter_map(cost).collect();
+        costs.sort_by(f32::total_cmp);
+        costs.get((AFFORDABLE_SHARE * costs.len() as f32) as usize).copied().unwrap_or(0.0)
     }
 
     pub fn triangles(&self) -> usize {
@@ -87,12 +114,13 @@ impl<'a> Simplifier<'a> {
     /// Stops at `target` triangles, or where the next collapse would cost more than `limit`. One triangle always stays.
     pub fn collapse_down_to(&mut self, target: usize, limit: f32) {
         while self.surface.triangles > target
-            && let Some((edge, allowed)) = self.queue.pop(limit)
+            && let Some((edge, greatest)) = self.queue.pop(limit)
         {
+            let allowed = greatest.max(self.affordable.min(limit));
             // The ends may have moved or merged since it was queued.
             let edge = edge.map(|point| self.surface.survivor(point));
             let Some(placement) = self.surface.place(edge) else { continue };
-            if placement.cost > allowed {
+            if placement.cost > greatest {
                 self.queue.push(edge, placement.cost);
                 continue;
             }
@@ -109,18 +137,26 @@ impl<'a> Simplifier<'a> {
         }
     }
 
+    /// Plans a collapse and returns its errors, unless it must not happen. Past `allowed` they may be too low.
+    fn judge(&mut self, edge: [u32; 2], placement: Placement, seams: Seams, allowed: f32) -> Option<Errors> {
+        let flaw = self.collapse.plan(&self.surface, edge, placement, seams, self.context.grid)?;
+        let flawed = Errors { looks: flaw, ..Errors::default() };
+        if flaw > allowed {
+            return Some(flawed);
+        }
+        let mut errors = self.collapse.measure(&self.surface, allowed, self.context);
+        if errors.cost() <= allowed {
+            errors.looks = errors.looks.max(self.collapse.pinch(&self.surface)?);
+        }
+        let area_change = || self.collapse.area_change(&self.surface);
+        (!self.parts.forbids(edge[0], errors.distance.max(errors.border), area_change)).then(|| errors.max(flawed))
+    }
+
     /// Applies a collapse if it costs no more than is `allowed`. Returns that cost, unless it must not happen.
     fn attempt(&mut self, edge: [u32; 2], placement: Placement, seams: Seams, allowed: f32) -> Option<f32> {
-        let flaw = self.collapse.plan(&self.surface, edge, placement, seams, self.context.grid)?;
-        if flaw > allowed {
-            return Some(flaw);
-        }
-        let Verdict { errors, area_change } = self.collapse.measure(&self.surface, allowed, self.context);
-        if self.parts.forbids(edge[0], errors.distance.max(errors.border), area_change) {
-            return None;
-        }
+        let errors = self.judge(edge, placement, seams, allowed)?;
         if errors.cost() <= allowed {
-            self.errors = self.errors.max(Errors { looks: errors.looks.max(flaw), ..errors });
+            self.errors = self.errors.max(errors);
             self.collapse.apply(&mut self.surface);
         }
         Some(errors.cost())
@@ -155,13 +191,15 @@ impl<'a> Simplifier<'a> {
         // Where no edge has collapsed, flat shading would otherwise go on costing three vertices a triangle.
         let allowed = self.errors.cost();
         for point in 0..self.surface.points.len() as u32 {
-            if self.surface.is_on_free_seam(point) {
+            let Point { is_on_seam, is_locked, .. } = self.surface.points[point as usize];
+            if is_on_seam && !is_locked {
                 self.attempt([point; 2], Placement::default(), Seams::Fade, allowed);
             }
         }
         let Self { context, mut surface, parts, mut errors, .. } = self;
         errors.distance += parts.restore_areas(&mut surface, errors.distance, context.grid);
         errors.distance = surface.farthest_probe(errors.distance);
+        surface.lay_down_samples();
         let witnesses = surface.fit_looks(context.palette.has_coarse_colors());
         for point in surface.points.iter().filter(|point| !point.is_locked) {
             context.clearances.tighten(point.id, point.clearance);

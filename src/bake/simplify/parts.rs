@@ -92,8 +92,8 @@ impl Parts {
     }
 
     /// Whether a collapse at `point` would cost an aggregate its coverage.
-    pub fn forbids(&self, point: u32, distance: f32, area_change: f32) -> bool {
-        self.is_aggregate && area_change > MOST_AREA_CHANGE && distance > BUMP_SHARE * self.of(point).cell
+    pub fn forbids(&self, point: u32, distance: f32, area_change: impl Fn() -> f32) -> bool {
+        self.is_aggregate && distance > BUMP_SHARE * self.of(point).cell && area_change() > MOST_AREA_CHANGE
     }
 
     /// Pushes the points of shrunken parts the way that adds the most area. Returns the longest push.

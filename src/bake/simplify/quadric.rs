@@ -66,7 +66,7 @@ const LENGTH_COST: f32 = 1e-4;
 
 /// The contrast along an edge that an even curve may have, what the rest is guessed to cost for each unit of length,
 /// and the most that it is.
-const SMOOTH_CONTRAST: f32 = 0.3;
+const SMOOTH_CONTRAST: f32 = 0.25;
 const LOOK_GUESS: f32 = 0.2;
 const MOST_LOOK_GUESS: f32 = 0.4;
 

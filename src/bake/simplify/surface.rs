@@ -23,6 +23,8 @@ pub(super) struct Point {
     /// Its number in the mesh.
     pub id: u32,
     pub is_locked: bool,
+    /// Whether it has more than one wedge.
+    pub is_on_seam: bool,
     pub clearance: Clearance,
     /// Itself, until it is merged into another.
     pub merged_into: u32,
@@ -40,6 +42,8 @@ pub(super) struct Wedge {
     pub look: Look,
     /// Another group has it too, and must find it unchanged.
     pub is_locked: bool,
+    /// The vertex that it came from, until a collapse moves it. Only then does that need a triangle to lie in.
+    pub sample: u32,
 }
 
 /// Corners `3t`, `3t + 1` and `3t + 2` are those of triangle `t`.
@@ -121,8 +125,8 @@ impl Surface {
             vertex,
             look: Look::of(&vertex),
             is_locked: context.sharing.is_locked(vertex.point),
+            sample: NONE,
         };
-        self.wedges.reserve(2 * vertices.len());
         self.wedges.extend(vertices.iter().map(wedge));
         let mut by_point: Vec<(u32, u32)> = vertices.iter().zip(0..).map(|(vertex, i)| (vertex.point, i)).collect();
         by_point.sort_unstable();
@@ -136,9 +140,10 @@ impl Surface {
                 position: wedge.vertex.position.into(),
                 normal: Vec3A::ZERO,
                 quadric: Quadric::ZERO,
-                shade: wedge.look.mean_normal() * context.settings.normal_weight * f32::from(same.len() == 1),
+                shade: wedge.look.mean_normal() * context.normal_weight * f32::from(same.len() == 1),
                 id,
                 is_locked: wedge.is_locked,
+                is_on_seam: same.len() > 1,
                 clearance: context.clearances.get(id),
                 merged_into: index,
                 first_corner: NONE,
@@ -150,20 +155,15 @@ impl Surface {
     }
 
     fn add_evidence(&mut self, patch: Patch, is_source: bool) {
-        // For each vertex, one of its triangles, and its share of the area of them all.
-        let mut homes = vec![(NONE, 0.0); patch.vertices.len()];
-        for (triangle, index) in patch.triangles.iter().zip(0..) {
-            let area = if is_source { self.cross(index).length() / 6.0 } else { 0.0 };
-            triangle.iter().for_each(|&vertex| homes[vertex as usize] = (index, homes[vertex as usize].1 + area));
-        }
         self.first_samples = vec![NONE; patch.triangles.len()];
-        self.samples.reserve(homes.len() + patch.evidence.witnesses.len());
-        for (index, (triangle, area)) in homes.into_iter().enumerate().filter(|(_, home)| home.0 != NONE) {
-            let Wedge { vertex, look, .. } = self.wedges[index];
-            self.add_sample(
-                triangle,
-                Sample { position: vertex.position.into(), look, uvs: vertex.uvs, area, next: NONE },
-            );
+        self.samples.reserve(self.wedges.len() + patch.evidence.witnesses.len());
+        for Wedge { vertex, look, sample, .. } in &mut self.wedges {
+            *sample = self.samples.len() as u32;
+            self.samples.push(Sample { position: vertex.position.into(), look: *look, uvs: vertex.uvs, area: 0.0, next: NONE });
+        }
+        for (triangle, index) in patch.triangles.iter().zip(0..).filter(|_| is_source) {
+            let third = self.cross(index).length() / 6.0;
+            triangle.iter().for_each(|&vertex| self.samples[vertex as usize].area += third);
         }
         for it in patch.evidence.witnesses {
             let look = Look::new(it.mean_normal, it.color);
@@ -289,10 +289,14 @@ impl Surface {
         (0..).zip(self.corners.as_chunks().0).filter(|(_, corners)| corners[0].point != NONE)
     }
 
-    /// Whether a point has more than one wedge, and no other group has it.
-    pub fn is_on_free_seam(&self, point: u32) -> bool {
-        let mut wedges = self.corners_at(point).map(|corner| self.corners[corner as usize].wedge);
-        !self.points[point as usize].is_locked && wedges.next().is_some_and(|first| wedges.any(|other| other != first))
+    /// Puts each vertex that no collapse has moved into one of its triangles.
+    pub fn lay_down_samples(&mut self) {
+        for (index, corner) in self.corners.iter().enumerate().filter(|(_, corner)| corner.point != NONE) {
+            let sample = std::mem::replace(&mut self.wedges[corner.wedge as usize].sample, NONE);
+            if sample != NONE {
+                self.samples[sample as usize].next = std::mem::replace(&mut self.first_samples[index / 3], sample);
+            }
+        }
     }
 
     pub fn remove(&mut self, triangle: u32) {

@@ -1,6 +1,6 @@
 //! Gathers a group's shards on a grid, into a ball for each cell and material.
 
-use std::{f32::consts::PI, ops::Range};
+use std::{f32::consts::{PI, SQRT_2}, ops::Range};
 
 use foldhash::{HashMap, HashSet};
 use glam::{Vec3, Vec3A};
@@ -20,8 +20,10 @@ use crate::{
     },
 };
 
-/// A shard is dealt out to the cells in pieces of this share of one.
-const PIECE_SHARE: f32 = 0.5;
+/// A shard is dealt out to the cells in pieces of this share of one. Larger pieces would beat against the grid, ...
+const PIECE_SHARE: f32 = 0.2;
+/// ... but will do for counting cells.
+const COUNTING_PIECE_SHARE: f32 = 0.5;
 /// The grid has at most this many cells a side.
 const CELL_BITS: u32 = 10;
 /// A smaller radius would not be a normal half.
@@ -34,7 +36,7 @@ const MOST_PIECES_A_SPLAT: f32 = 48.0;
 pub(in crate::bake) struct Gatherer<'a> {
     store: &'a [Shard],
     ranges: Vec<Range<usize>>,
-    coarsest_cell: f32,
+    next_cell: f32,
     /// Round the old shards, and round those and the patch.
     old_extent: Aabb,
     extent: Aabb,
@@ -76,9 +78,9 @@ impl Binning {
     }
 
     /// Visits each piece of a face with its cell's number, its material there, its place and its share of the area.
-    fn deal(&self, (corners, material): Face, mut visit: impl FnMut(u32, u32, Vec3A, f32)) {
+    fn deal(&self, (corners, material): Face, piece_share: f32, mut visit: impl FnMut(u32, u32, Vec3A, f32)) {
         let rank = self.materials.iter().position(|&kept| kept == material).unwrap_or(0);
-        for_each_piece(corners.map(|it| it - self.corner), PIECE_SHARE * self.cell, |place, share| {
+        for_each_piece(corners.map(|it| it - self.corner), piece_share * self.cell, |place, share| {
             let [x, y, z] = (place / self.cell).as_uvec3().to_array().map(|index| index.min((1 << CELL_BITS) - 1));
             let number = (((((rank as u32) << CELL_BITS) | x) << CELL_BITS | y) << CELL_BITS) | z;
             visit(number, self.materials[rank], place, share);
@@ -89,18 +91,19 @@ impl Binning {
 impl<'a> Gatherer<'a> {
     pub fn new(clouds: Vec<Cloud>, patch: &Patch, shards: &'a Shards) -> Self {
         let old_extent = clouds.iter().map(|cloud| cloud.extent).fold(Aabb::EMPTY, Aabb::union);
+        let cells = || clouds.iter().map(|cloud| cloud.cell);
         Self {
             store: &shards.all,
-            coarsest_cell: clouds.iter().map(|cloud| cloud.cell).fold(0.0, f32::max),
+            next_cell: cells().fold(SQRT_2 * cells().fold(f32::INFINITY, f32::min), f32::max),
             old_extent,
             extent: old_extent.union(Aabb::of(patch.vertices.iter().map(|vertex| vertex.position))),
             ranges: clouds.into_iter().flat_map(|cloud| cloud.shards).collect(),
         }
     }
 
-    /// Of the clouds that it was given.
-    pub fn coarsest_cell(&self) -> f32 {
-        self.coarsest_cell
+    /// The least that is coarser than one of the clouds that it was given, and finer than none.
+    pub fn next_cell(&self) -> f32 {
+        self.next_cell
     }
 
     /// The nearest size of cell that makes sense. The greatest holds the whole group.
@@ -116,13 +119,14 @@ impl<'a> Gatherer<'a> {
     /// How many splats there would be with these triangles too, unless that is far more than `wanted`.
     pub fn count(&self, triangles: &[[Vertex; 3]], cell: f32, wanted: usize) -> Option<usize> {
         let new = triangles.iter().map(|it| (it.map(|vertex| vertex.position.into()), it[0].material));
-        let more_pieces: f32 = new.clone().map(|(corners, _)| piece_count(corners, PIECE_SHARE * cell) - 1.0).sum();
+        let more_pieces: f32 =
+            new.clone().map(|(corners, _)| piece_count(corners, COUNTING_PIECE_SHARE * cell) - 1.0).sum();
         if more_pieces > MOST_PIECES_A_SPLAT * wanted as f32 {
             return None;
         }
         let faces = self.old_shards().map(|shard| (shard.positions(), shard.material)).chain(new);
         let (binning, mut numbers) = (Binning::new(faces.clone(), cell), HashSet::default());
-        faces.for_each(|face| binning.deal(face, |number, _, _, _| _ = numbers.insert(number)));
+        faces.for_each(|face| binning.deal(face, COUNTING_PIECE_SHARE, |number, _, _, _| _ = numbers.insert(number)));
         Some(numbers.len())
     }
 
@@ -138,7 +142,7 @@ impl<'a> Gatherer<'a> {
             let (normal, length) = shard.cross().normalize_and_length();
             let area = length / 2.0 * shard.opacity;
             if area.is_normal() {
-                binning.deal((shard.positions(), shard.material), |number, material, place, share| {
+                binning.deal((shard.positions(), shard.material), PIECE_SHARE, |number, material, place, share| {
                     let index = *indices.entry(number).or_insert_with(|| {
                         cells.push(Cell::new(material));
                         cells.len() - 1

@@ -3,7 +3,7 @@
 //! Area is optical depth only for shards that lie at random, as leaves do. Bricks never overlap, and so stop more rays
 //! than that; the two sides of a closed bar, or needles in a tuft, hide each other and stop fewer.
 
-use std::{f32::consts::TAU, ops::ControlFlow};
+use std::{f32::consts::TAU, ops::{ControlFlow, RangeInclusive}};
 
 use glam::{Vec2, Vec3A, Vec4};
 
@@ -13,10 +13,12 @@ use crate::bake::bvh::{Bvh, Ray};
 /// Rays pass within this many cells of the centre: about what the ball covers.
 const WINDOW: f32 = 0.6;
 /// Rays go on until this many have met something, ...
-const ENOUGH_HITS: f32 = 12.0;
-/// ... or there have been this many. A sheet always gets them all, since the last percent of its coverage shows.
-const MOST_RAYS: u32 = 256;
-const LEAST_RAYS: u32 = 24;
+const ENOUGH_HITS: f32 = 4.0;
+/// ... if there are at least and at most this many.
+const RAYS: RangeInclusive<u32> = 16..=48;
+/// Rays that tell whether shards are a sheet, and that then measure it: the last percent of its coverage shows.
+const TRIAL_RAYS: u32 = 8;
+const SHEET_RAYS: u32 = 256;
 /// A ray that has crossed this many shards needs no more.
 const MOST_CROSSINGS: f32 = 16.0;
 /// Shards may be a sheet if they stop this share of the rays, ...
@@ -49,7 +51,7 @@ pub(super) fn correct(ball: &mut Ball, cell: f32, shards: &[Shard], bvh: &Bvh) {
     let shift = Vec4::from([(); 4].map(|()| random.f32()));
     let window = Window { center: ball.center.into(), cell, shift, shards, bvh };
 
-    let mut tally = window.cast(None, LEAST_RAYS, ENOUGH_HITS);
+    let mut tally = window.cast(None, RAYS);
     let splat = &mut ball.splat;
     if tally.coverage() > SHEET_COVERAGE {
         let head_on = |index: usize| {
@@ -59,10 +61,10 @@ pub(super) fn correct(ball: &mut Ball, cell: f32, shards: &[Shard], bvh: &Bvh) {
         let is_sheet = |&index: &usize| {
             let (facet, largest) = (splat.facets[index], splat.facets[0]);
             4.0 * (facet.front + facet.back) > largest.front + largest.back
-                && window.cast(head_on(index), 12, 0.0).is_sheet(cell)
+                && window.cast(head_on(index), TRIAL_RAYS..=TRIAL_RAYS).is_sheet(cell)
         };
         if let Some(index) = (0..3).find(is_sheet) {
-            tally = window.cast(head_on(index), MOST_RAYS, 0.0);
+            tally = window.cast(head_on(index), SHEET_RAYS..=SHEET_RAYS);
             splat.fill = tally.coverage();
             splat.facets.swap(0, index);
         }
@@ -74,13 +76,13 @@ pub(super) fn correct(ball: &mut Ball, cell: f32, shards: &[Shard], bvh: &Bvh) {
 }
 
 impl Window<'_> {
-    /// Along `direction`, or else every way. It casts `least` rays, and more until `enough` have been stopped.
-    fn cast(&self, direction: Option<Vec3A>, least: u32, enough: f32) -> Tally {
+    /// Along `direction`, or else every way.
+    fn cast(&self, direction: Option<Vec3A>, rays: RangeInclusive<u32>) -> Tally {
         // Steps of irrational length fill the square of places, and that of directions, evenly.
         const STEPS: Vec4 = Vec4::new(0.754_877_7, 0.569_840_3, 0.414_213_6, 0.732_050_8);
         let mut tally = Tally::default();
-        for index in 0..MOST_RAYS {
-            if index >= least && tally.stopped >= enough {
+        for index in 0..*rays.end() {
+            if rays.contains(&index) && tally.stopped >= ENOUGH_HITS {
                 break;
             }
             let [radial, around, height, heading] = (self.shift + STEPS * index as f32).fract().to_array();

@@ -1,0 +1,76 @@
+//! Finds which blade of a fan a point lies over. This is the bake's innermost loop, so it tests four blades at once.
+
+use glam::{Mat4, Vec2, Vec3A, Vec4};
+
+use super::collapse::Blade;
+
+/// Four vectors, axis by axis.
+type Four = [Vec4; 3];
+/// For each of four blades, the two directions that give a point's barycentric coordinates.
+type Quartet = [Four; 2];
+
+fn cross([ax, ay, az]: Four, [bx, by, bz]: Four) -> Four {
+    [ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]
+}
+
+#[derive(Default)]
+pub(super) struct Locator {
+    quartets: Vec<Quartet>,
+}
+
+impl Locator {
+    pub fn set(&mut self, fan: &[Blade]) {
+        let quartet = |blades: &[Blade]| {
+            let spokes = |which: usize| {
+                // The last blade fills the places that are left over.
+                let spoke = |index: usize| blades[index.min(blades.len() - 1)].spokes[which].extend(0.0);
+                let axes = Mat4::from_cols(spoke(0), spoke(1), spoke(2), spoke(3)).transpose();
+                [axes.x_axis, axes.y_axis, axes.z_axis]
+            };
+            let (first, second) = (spokes(0), spokes(1));
+            let [x, y, z] = cross(first, second);
+            let scale = (x * x + y * y + z * z).recip();
+            let scaled = [x * scale, y * scale, z * scale];
+            [cross(second, scaled), cross(scaled, first)]
+        };
+        self.quartets.clear();
+        self.quartets.extend(fan.chunks(4).map(quartet));
+    }
+
+    /// The blade that `offset` is most nearly inside, among those whose bits are set in `open`, and a place in that.
+    pub fn find(&self, offset: Vec3A, open: u32) -> (usize, Vec2) {
+        let (mut most, mut blades, mut firsts, mut seconds) = (Vec4::MIN, Vec4::ZERO, Vec4::ZERO, Vec4::ZERO);
+        for (index, quartet) in self.quartets.iter().enumerate() {
+            let along = |[x, y, z]: Four| x * offset.x + y * offset.y + z * offset.z;
+            let (first, second) = (along(quartet[0]), along(quartet[1]));
+            // A blade with no area gives a NaN, which is never greater.
+            let inside = first.min(second).min(1.0 - first - second) + CLOSED[((open >> (4 * index)) & 15) as usize];
+            let is_better = inside.cmpgt(most);
+            most = Vec4::select(is_better, inside, most);
+            blades = Vec4::select(is_better, Vec4::splat(index as f32), blades);
+            firsts = Vec4::select(is_better, first, firsts);
+            seconds = Vec4::select(is_better, second, seconds);
+        }
+        let greatest = most.max_element();
+        if greatest == f32::MIN {
+            return (open.trailing_zeros() as usize, Vec2::ZERO);
+        }
+        let lane = most.cmpeq(Vec4::splat(greatest)).bitmask().trailing_zeros() as usize;
+        let (firsts, seconds) = (firsts.max(Vec4::ZERO), seconds.max(Vec4::ZERO));
+        let sums = (firsts + seconds).max(Vec4::ONE);
+        let pick = |lanes: Vec4| lanes.to_array()[lane % 4];
+        (4 * usize::from(pick(blades) as u8) + lane, Vec2::new(pick(firsts / sums), pick(seconds / sums)))
+    }
+}
+
+/// For each four bits, what keeps the blades whose bits are clear from being picked.
+const CLOSED: [Vec4; 16] = {
+    let mut table = [Vec4::ZERO; 16];
+    let mut bits = 0;
+    while bits < 16 {
+        const COSTS: [f32; 2] = [f32::NEG_INFINITY, 0.0];
+        table[bits] = Vec4::new(COSTS[bits & 1], COSTS[(bits >> 1) & 1], COSTS[(bits >> 2) & 1], COSTS[bits >> 3]);
+        bits += 1;
+    }
+    table
+};
