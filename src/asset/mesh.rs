@@ -63,7 +63,7 @@ impl From<Image> for StoredImage {
 pub struct BakedMesh {
     /// As the source file calls it.
     pub name: String,
-    /// Where local zero lies: the middle of the mesh.
+    /// Where local zero lies: the middle of the mesh, unless that would cost its floats their precision.
     pub origin: DVec3,
     /// Source units in a local one.
     pub scale: f64,

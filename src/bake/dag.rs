@@ -1,5 +1,7 @@
 //! Builds the DAG: group a level's clusters, halve each group, split it into the next level's clusters, repeat.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use glam::Vec3A;
 use half::f16;
 use rayon::prelude::*;
@@ -11,6 +13,7 @@ use super::{
     group::{MAX_GROUP_CLUSTERS, partition},
     halve::{Effort, Halved, halve},
     patch::{Meshlet, Patch},
+    simplify::UNSAMPLED_MARGIN,
     splats::{Cloud, Shards},
 };
 use crate::asset::{Level, NO_GROUP, ROOT_PARENT_ERROR, fields::PackedCluster};
@@ -19,6 +22,9 @@ use crate::asset::{Level, NO_GROUP, ROOT_PARENT_ERROR, fields::PackedCluster};
 const ROOT_PRIMITIVES: usize = 6;
 /// A level that keeps more than this share of the triangles, and of the clusters, is stuck.
 const STUCK_SHARE: f64 = 0.9;
+
+/// What the first level's distance may be understated by, as a share, beyond the margin of all levels.
+const FIRST_LEVEL_MARGIN: f32 = 0.5;
 
 /// From this size down, faces can span empty space. So each level is also measured back to the first one that has at
 /// most [`REFERENCE_TRIANGLES`].
@@ -67,6 +73,14 @@ struct Members {
     clouds: Vec<(Cloud, Lineage)>,
 }
 
+/// What stands for a group in the next level.
+struct Coarser {
+    meshlets: Vec<(Meshlet, Aabb)>,
+    cloud: Option<Cloud>,
+    /// It has no group yet, and its error leaves out the cloud's.
+    lineage: Lineage,
+}
+
 /// A coarse level's triangles, and how far they may be from the source.
 struct Reference {
     triangles: Vec<[Vec3A; 3]>,
@@ -77,7 +91,8 @@ struct Reference {
 pub(super) fn build(finest: Vec<Meshlet>, context: &Context, advance: Advance) -> (Vec<BuiltGroup>, Vec<Level>) {
     let at_full_detail = |meshlet: Meshlet| {
         let lod = Lod { sphere: Sphere::around(meshlet.positions()), error: 0 };
-        LiveCluster::new(meshlet, Lineage { lod, source_group: NO_GROUP, distance: 0.0, border_drift: 0.0 })
+        let lineage = Lineage { lod, source_group: NO_GROUP, distance: 0.0, border_drift: 0.0 };
+        LiveCluster { aabb: Aabb::of(meshlet.positions()), meshlet, lineage }
     };
     let mut members = Members { clusters: finest.into_par_iter().map(at_full_detail).collect(), clouds: Vec::new() };
     let (mut groups, mut levels) = (Vec::new(), Vec::new());
@@ -92,20 +107,24 @@ pub(super) fn build(finest: Vec<Meshlet>, context: &Context, advance: Advance) -
         }
         let tail_reference = reference.as_ref().filter(|_| primitives <= TAIL_TRIANGLES);
 
-        let first = groups.len();
-        let finish = |(index, group): (usize, Members)| {
+        let finish = |group: Members| {
             let (clusters, primitives) = (group.encode(context), group.primitives());
-            let (lineage, coarser) = group.coarsen((first + index) as u32, &shards, tail_reference, effort, context);
+            let coarser = group.coarsen(depth, &shards, tail_reference, effort, context);
             advance(primitives);
-            (BuiltGroup { level: depth, lod: lineage.lod, clusters }, coarser)
+            (clusters, coarser)
         };
-        let (finished, coarser): (Vec<_>, Vec<_>) =
-            members.into_groups(context).into_par_iter().enumerate().with_max_len(1).map(finish).unzip();
-        groups.extend(finished);
+        let (finished, mut coarser): (Vec<_>, Vec<_>) =
+            members.into_groups(context).into_par_iter().with_max_len(1).map(finish).unzip();
+        shards.calibrate(coarser.iter_mut().filter_map(|made| made.cloud.as_mut()).collect());
+
+        let first = groups.len();
         members = Members::default();
-        for made in coarser {
-            members.clusters.extend(made.clusters);
-            members.clouds.extend(made.clouds);
+        for (clusters, Coarser { meshlets, cloud, mut lineage }) in finished.into_iter().zip(coarser) {
+            lineage.source_group = groups.len() as u32;
+            lineage.lod.error = lineage.lod.error.max(half_above(cloud.as_ref().map_or(0.0, |cloud| cloud.error)));
+            groups.push(BuiltGroup { level: depth, lod: lineage.lod, clusters });
+            members.clusters.extend(meshlets.into_iter().map(|(meshlet, aabb)| LiveCluster { meshlet, aabb, lineage }));
+            members.clouds.extend(cloud.map(|cloud| (cloud, lineage)));
         }
 
         let is_stuck = members.primitives() as f64 > STUCK_SHARE * primitives as f64
@@ -115,13 +134,6 @@ pub(super) fn build(finest: Vec<Meshlet>, context: &Context, advance: Advance) -
             return (groups, levels);
         }
         effort = if is_stuck { Effort::LastResort } else { Effort::Usual };
-        shards.calibrate(members.clouds.iter_mut().map(|(cloud, _)| cloud).collect());
-    }
-}
-
-impl LiveCluster {
-    fn new(meshlet: Meshlet, lineage: Lineage) -> Self {
-        Self { aabb: Aabb::of(meshlet.positions()), meshlet, lineage }
     }
 }
 
@@ -187,21 +199,20 @@ impl Members {
         triangles.chain(splats).collect()
     }
 
-    /// What stands for this group, the one numbered `source_group`, in the next level.
     fn coarsen(
         self,
-        source_group: u32,
+        depth: u32,
         shards: &Shards,
         reference: Option<&Reference>,
         effort: Effort,
         context: &Context,
-    ) -> (Lineage, Self) {
+    ) -> Coarser {
         let mut spheres: Vec<_> = self.lineages().map(|lineage| lineage.lod.sphere).collect();
         spheres.dedup();
         let inherited_error = self.lineages().map(|lineage| lineage.lod.error).max().unwrap_or(0);
         let inherited_drift = self.greatest(|lineage| lineage.border_drift);
 
-        let is_source = inherited_error == 0;
+        let is_source = depth == 0;
         let meshlets = self.clusters.into_iter().map(|cluster| cluster.meshlet).collect();
         let patch = Patch::join(meshlets, |vertex| if is_source { context.palette.coarsen(vertex) } else { vertex });
         let clouds = self.clouds.into_iter().map(|(cloud, _)| cloud).collect();
@@ -214,10 +225,17 @@ impl Members {
             let triangles = meshlets.iter().flat_map(Meshlet::corners);
             distance = distance.max(distance::farthest(triangles, &reference.triangles) + reference.distance);
         }
-        let error = half_above(distance.max(errors.looks)).max(inherited_error + 1).max(f16::MIN_POSITIVE.to_bits());
+        // The source's vertices were measured, as the grid had rounded them, but not its edges. Those matter most
+        // while they are nearly as long as this level's.
+        let margin = UNSAMPLED_MARGIN + FIRST_LEVEL_MARGIN * FRAC_1_SQRT_2.powi(depth as i32);
+        let bound = margin * distance + context.grid.rounding();
+        let error = half_above(bound.max(errors.looks)).max(inherited_error + 1).max(f16::MIN_POSITIVE.to_bits());
         let lod = Lod { sphere: Sphere::enclosing(&spheres), error };
-        let lineage = Lineage { lod, source_group, distance, border_drift };
-        let clusters = meshlets.into_iter().map(|meshlet| LiveCluster::new(meshlet, lineage)).collect();
-        (lineage, Self { clusters, clouds: cloud.map(|cloud| (cloud, lineage)).into_iter().collect() })
+        let with_box = |meshlet: Meshlet| {
+            let aabb = Aabb::of(meshlet.positions());
+            (meshlet, aabb)
+        };
+        let lineage = Lineage { lod, source_group: NO_GROUP, distance, border_drift };
+        Coarser { meshlets: meshlets.into_iter().map(with_box).collect(), cloud, lineage }
     }
 }

@@ -1,20 +1,20 @@
 //! What each coarse triangle remembers of the source, so that a level is measured against that and not against the
 //! level below, whose own faults would then add up unseen.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{I16Vec3, U16Vec4, Vec2, Vec3};
 
-/// A small piece of the source, and how it looks on average.
+/// A small piece of the source, and how it looks on average. There are millions, so the look is kept in 16 bits.
 #[derive(Clone, Copy)]
 pub(super) struct Witness {
     pub position: Vec3,
     pub area: f32,
-    /// The shorter, the more the piece's normals differ.
-    pub mean_normal: Vec3,
-    /// The one that stands for it now.
-    pub triangle: u32,
-    /// Linear.
-    pub color: Vec4,
     pub uvs: [Vec2; 2],
+    /// The shorter, the more the piece's normals differ.
+    pub mean_normal: I16Vec3,
+    /// Linear.
+    pub color: U16Vec4,
+    /// The one that stands for it now.
+    pub triangle: u16,
 }
 
 /// A vertex of the source. Unlike witnesses, these are never merged.
@@ -22,7 +22,7 @@ pub(super) struct Witness {
 pub(super) struct Probe {
     pub position: Vec3,
     /// One that is within the error of it.
-    pub triangle: u32,
+    pub triangle: u16,
 }
 
 #[derive(Default)]
@@ -39,8 +39,8 @@ impl Evidence {
 
     /// `places` has each triangle's new number.
     pub fn renumber(&mut self, places: &[u32]) {
-        self.witnesses.iter_mut().for_each(|witness| witness.triangle = places[witness.triangle as usize]);
-        self.probes.iter_mut().for_each(|probe| probe.triangle = places[probe.triangle as usize]);
+        self.witnesses.iter_mut().for_each(|witness| witness.triangle = places[witness.triangle as usize] as u16);
+        self.probes.iter_mut().for_each(|probe| probe.triangle = places[probe.triangle as usize] as u16);
     }
 
     pub fn append(&mut self, mut other: Self, places: &[u32]) {
@@ -62,33 +62,15 @@ fn deal<T>(
     mut items: Vec<T>,
     homes: &[(u32, u32)],
     clusters: usize,
-    triangle: impl Fn(&mut T) -> &mut u32,
+    triangle: impl Fn(&mut T) -> &mut u16,
 ) -> Vec<Vec<T>> {
     let mut counts = vec![0; clusters];
     items.iter_mut().for_each(|item| counts[homes[*triangle(item) as usize].0 as usize] += 1);
     let mut shares: Vec<_> = counts.into_iter().map(Vec::with_capacity).collect();
     for mut item in items {
         let (cluster, place) = homes[*triangle(&mut item) as usize];
-        *triangle(&mut item) = place;
+        *triangle(&mut item) = place as u16;
         shares[cluster as usize].push(item);
     }
     shares
-}
-
-impl Witness {
-    /// One for several that share a triangle, unless there are none.
-    pub fn mean(witnesses: &[Self]) -> Option<Self> {
-        witnesses.iter().copied().reduce(|sum, next| {
-            let area = sum.area + next.area;
-            let share = next.area / area;
-            Self {
-                position: sum.position.lerp(next.position, share),
-                area,
-                mean_normal: sum.mean_normal.lerp(next.mean_normal, share),
-                color: sum.color.lerp(next.color, share),
-                uvs: [0, 1].map(|set| sum.uvs[set] + (next.uvs[set] - sum.uvs[set]) * share),
-                ..sum
-            }
-        })
-    }
 }

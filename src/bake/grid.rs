@@ -15,6 +15,8 @@ const FINEST_EXPONENT: i32 = -12;
 const DENSE_TRIANGLES: f64 = 100_000.0;
 /// Steps across the mean triangle of a dense mesh.
 const STEPS_A_TRIANGLE: f64 = 20.0;
+/// Steps across each triangle where no one grid can give the mean triangle as many.
+pub(super) const STEPS_WHEN_STRETCHED: f64 = 256.0;
 /// An eighth of a texel at 8K.
 pub(super) const UV_TOLERANCE: f64 = 1.0 / 65_536.0;
 /// How far coarse levels may reach beyond the mesh's box, as a share of it. Instances are culled by that box.
@@ -32,6 +34,8 @@ pub(super) struct Grid {
     pub uv_exponents: [Option<i32>; 2],
     /// For each UV set, how many times its maps repeat in one unit of it.
     pub tiling: [f64; 2],
+    /// The mesh is so much larger than its triangles that each needs a step of its own.
+    pub is_stretched: bool,
     /// Half the size of the box that coarse levels stay in.
     reach: Vec3A,
 }
@@ -41,8 +45,10 @@ impl Grid {
         let (min, max) = (aabb.min.as_dvec3(), aabb.max.as_dvec3());
         let tiling = [0, 1].map(|set| tiling(mesh, materials, set));
         let sums = Sums::measure(mesh, tiling);
+        let is_stretched =
+            |scale: f64| sums.mean_width() / scale < STEPS_WHEN_STRETCHED * f64::from(FINEST_EXPONENT).exp2();
         let (center, scale) = Some(centered_frame(min, max))
-            .filter(|&(center, scale)| floats_suffice(mesh, center, scale, sums.least_width))
+            .filter(|&(center, scale)| !is_stretched(scale) && floats_suffice(mesh, center, scale, sums.least_width))
             .unwrap_or_else(|| exact_frame(min, max));
 
         // Only a dense, even mesh gets the least precision. Few triangles, or large ones among small, mean a
@@ -66,12 +72,18 @@ impl Grid {
             normal_bits: (10 + attribute_bits).min(16) as u32,
             uv_exponents: [0, 1].map(|set| (!mesh.uvs[set].is_empty()).then(|| uv_exponent(set))),
             tiling,
+            is_stretched: is_stretched(scale),
             reach: (extent + OVERHANG * extent.max(Vec3A::splat(extent.max_element() / 4.0))).ceil(),
         }
     }
 
     pub fn step(&self) -> f32 {
         1.0 / (1 << -self.exponent) as f32
+    }
+
+    /// The farthest that a position is moved to get onto the grid.
+    pub fn rounding(&self) -> f32 {
+        self.step() * 0.75f32.sqrt()
     }
 
     /// A source position in local space, rounded to a multiple of `step`, which is a power of two.

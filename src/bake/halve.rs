@@ -1,8 +1,6 @@
 //! Halves one group. Surfaces lose edges. Leaves, bars and bricks would lose their coverage that way, so once they are
 //! too small to be seen apart they dissolve into splats.
 
-use std::f32::consts::SQRT_2;
-
 use super::{
     Context,
     patch::Patch,
@@ -24,9 +22,11 @@ pub(super) struct Halved {
     pub errors: Errors,
 }
 
+/// From one size of cell that is tried to the next.
+const CELL_GROWTH: f32 = 1.19;
 /// With each cell size that gives too little gain, this many times as many primitives are accepted. A group that is
 /// mostly locked would otherwise pay any error for its half, and hand that on to all its parents.
-const PATIENCE: f32 = 1.15;
+const PATIENCE: f32 = 1.12;
 
 /// `is_source` says that the patch is at full detail.
 pub(super) fn halve(
@@ -63,16 +63,16 @@ pub(super) fn halve(
         }
         let (dissolving, kept) = simplifier.dissolving_at(cell);
         let count = gatherer.count(&dissolving, cell, primitives).map_or(usize::MAX, |splats| splats + kept);
-        if count as f32 <= accepted || gatherer.limit(cell * SQRT_2) == cell {
+        if count as f32 <= accepted || gatherer.limit(cell * CELL_GROWTH) == cell {
             break;
         }
         if count < primitives {
             accepted = (accepted * PATIENCE).min(0.8 * primitives as f32).max(accepted);
         }
-        cell *= SQRT_2;
+        cell *= CELL_GROWTH;
     }
     let cloud = gatherer.gather(simplifier.dissolve(cell), cell, context);
     let (patch, mut errors) = simplifier.finish();
-    errors.looks = errors.looks.max(cloud.as_ref().map_or(ERROR_A_CELL * cell, |cloud| cloud.error));
+    errors.looks = errors.looks.max(ERROR_A_CELL * cell);
     Halved { patch, cloud, errors }
 }

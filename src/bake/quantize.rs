@@ -5,7 +5,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::{
-    grid::{Grid, UV_TOLERANCE, power_of_two_below},
+    grid::{Grid, STEPS_WHEN_STRETCHED, UV_TOLERANCE, power_of_two_below},
     layers::Clearances,
     shape::Shape,
 };
@@ -58,8 +58,13 @@ impl Judge<'_> {
     fn finer_step(&self, triangle: &[u32; 3]) -> Option<f32> {
         let (grid, shape) = (self.grid, Shape::of(self.mesh, triangle));
         let rounded = triangle.map(|vertex| self.rounded[vertex as usize].as_dvec3() * grid.scale);
-        let is_spoilt = !self.is_patient || !shape.is_like(rounded);
-        let for_shape = if is_spoilt { shape.width() / STEPS_ACROSS } else { f64::MAX };
+        let for_shape = if grid.is_stretched {
+            shape.width() / STEPS_WHEN_STRETCHED
+        } else if self.is_patient && shape.is_like(rounded) {
+            f64::MAX
+        } else {
+            shape.width() / STEPS_ACROSS
+        };
         // Rounding moves a vertex by half a step.
         let for_textures = 2.0 * UV_TOLERANCE / shape.uv_rate(self.mesh, triangle, grid.tiling);
         let clearances = triangle.iter().map(|&vertex| self.clearances.get(vertex));

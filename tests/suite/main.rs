@@ -11,5 +11,6 @@ mod check;
 mod cli;
 mod grit;
 mod import;
+mod looks;
 #[cfg(feature = "test-window")]
 mod viewer;

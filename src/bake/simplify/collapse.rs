@@ -174,7 +174,9 @@ impl Collapse {
         }
         let own = &surface.wedges[wedge as usize];
         let takes_it = |other: &&OldWedge| {
-            other.point == point && other.fades_into == other.wedge && can_fade(own, &surface.wedges[other.wedge as usize])
+            other.point == point
+                && other.fades_into == other.wedge
+                && can_fade(own, &surface.wedges[other.wedge as usize])
         };
         let may_fade = seams == Seams::Fade && !surface.points[point as usize].is_locked;
         let fades_into = self.old_wedges.iter().filter(|_| may_fade).find(takes_it).map_or(wedge, |other| other.wedge);
@@ -202,8 +204,14 @@ impl Collapse {
             1.0 => *to,
             _ => {
                 let uvs = [0, 1].map(|set| from.vertex.uvs[set] + (to.vertex.uvs[set] - from.vertex.uvs[set]) * along);
-                let vertex = Vertex { uvs, tangent: from.vertex.tangent.towards(to.vertex.tangent, along), ..from.vertex };
-                Wedge { vertex, look: (from.look + (to.look - from.look) * along).normalized(), is_locked: false, sample: NONE }
+                let vertex =
+                    Vertex { uvs, tangent: from.vertex.tangent.towards(to.vertex.tangent, along), ..from.vertex };
+                Wedge {
+                    vertex,
+                    look: (from.look + (to.look - from.look) * along).normalized(),
+                    is_locked: false,
+                    sample: NONE,
+                }
             }
         };
         let is_same = |side: &Wedge| side.vertex == merged.vertex && side.look == merged.look;
@@ -243,7 +251,8 @@ impl Collapse {
             self.fan.push(Blade { corner, side, rim, spokes });
         }
         for index in self.fan.len()..self.affected.len() {
-            self.affected[index].side = self.remaining_side(surface.corners[self.affected[index].corner as usize].wedge);
+            self.affected[index].side =
+                self.remaining_side(surface.corners[self.affected[index].corner as usize].wedge);
         }
         flaw
     }
@@ -256,8 +265,13 @@ impl Collapse {
     pub fn lift_samples(&mut self, surface: &Surface) {
         let mut landings = std::mem::take(&mut self.landings);
         landings.clear();
-        let lifted = |sample: u32, wedge: u32, side: Option<usize>| {
-            Landing { sample, wedge, side, blade: 0, at: Vec2::ZERO, wrong: Look::default() }
+        let lifted = |sample: u32, wedge: u32, side: Option<usize>| Landing {
+            sample,
+            wedge,
+            side,
+            blade: 0,
+            at: Vec2::ZERO,
+            wrong: Look::default(),
         };
         for old in &self.affected {
             let wedge = surface.corners[old.corner as usize].wedge;

@@ -4,7 +4,7 @@
 
 use glam::{Vec2, Vec4};
 
-use super::{look::Look, measure::look_at, surface::Surface};
+use super::{look::Look, measure::look_at, sample::Sample, surface::Surface};
 use crate::bake::{bounds::Aabb, distance::nearest, evidence::Witness};
 
 /// The first brings each wedge to the mean of the source, and later ones bring back contrast.
@@ -78,23 +78,13 @@ impl Surface {
         let (mut kept, mut together) = (Vec::with_capacity(2 * self.triangles), Vec::new());
         for same in all.chunk_by(|a, b| a.triangle == b.triangle) {
             together.clear();
-            together.extend(same.iter().map(|&Placed { sample, triangle, .. }| {
-                let sample = &self.samples[sample as usize];
-                let (position, mean_normal) = (sample.position.into(), sample.look.mean_normal().into());
-                Witness {
-                    position,
-                    area: sample.area,
-                    mean_normal,
-                    triangle,
-                    color: sample.look.color,
-                    uvs: sample.uvs,
-                }
-            }));
-            let aabb = Aabb::of(together.iter().map(|witness| witness.position));
+            together.extend(same.iter().map(|placed| &self.samples[placed.sample as usize]));
+            let aabb = Aabb::of(together.iter().map(|sample| sample.position.into()));
             let axis = aabb.size().max_position();
-            together.sort_by(|a, b| a.position[axis].total_cmp(&b.position[axis]));
-            let (low, high) = together.split_at(together.partition_point(|it| it.position[axis] < aabb.center()[axis]));
-            kept.extend([low, high].into_iter().filter_map(Witness::mean));
+            for is_low in [true, false] {
+                let half = together.iter().copied().filter(|it| (it.position[axis] < aabb.center()[axis]) == is_low);
+                kept.extend(Sample::mean(half).map(|mean| mean.into_witness(same[0].triangle)));
+            }
         }
         kept
     }

@@ -10,7 +10,8 @@ use super::{
     Errors,
     collapse::{Blade, Collapse, Landing, MOST_TRIANGLES, uv_at},
     look::Look,
-    surface::{Sample, Surface, Wedge, other_corners},
+    sample::Sample,
+    surface::{Surface, Wedge, other_corners},
 };
 use crate::bake::{
     Context,
@@ -23,7 +24,7 @@ const UNSEEN_CONTRAST: f32 = 0.07;
 /// In a pixel this share of a triangle's longest edge, only the triangle's mean look can be told.
 const BLUR_SHARE: f32 = 0.3;
 /// The contrast between unlike materials or textures, beyond what their colours and normals show.
-const MATERIAL_CONTRAST: f32 = 3.0;
+const MATERIAL_CONTRAST: f32 = 0.75;
 /// Against all the witnesses, the weight of the look that a side would have without them.
 const PRIOR_SHARE: f32 = 0.02;
 /// A triangle that is this many times as long as wide is a sliver.
@@ -116,7 +117,8 @@ impl Collapse {
             // Beside a blade that place is only nearly the nearest, and over one it may not be if the fan folds.
             if squared > allowed * allowed / 2.0 && squared > farthest {
                 let open = open_to(landing);
-                for (blade, Blade { spokes, .. }) in self.fan.iter().enumerate().filter(|(it, _)| (open >> it) & 1 == 1) {
+                for (blade, Blade { spokes, .. }) in self.fan.iter().enumerate().filter(|(it, _)| (open >> it) & 1 == 1)
+                {
                     let at = nearest(offset, *spokes);
                     if squared_distance_at(offset, *spokes, at) < squared {
                         (landing.blade, landing.at, squared) = (blade, at, squared_distance_at(offset, *spokes, at));
@@ -135,7 +137,8 @@ impl Collapse {
             let (apex, mut range) = (wedge.look, [wedge.look.color; 2]);
             for landing in self.landings.iter_mut().filter(|it| self.fan[it.blade].side == side) {
                 let [first, second] = self.fan[landing.blade].rim.map(|it| surface.wedges[it.wedge as usize].look);
-                let (Sample { look: witness, area: own_area, .. }, share) = (&surface.samples[landing.sample as usize], landing.apex_share());
+                let (Sample { look: witness, area: own_area, .. }, share) =
+                    (&surface.samples[landing.sample as usize], landing.apex_share());
                 landing.wrong = witness.less(apex * share + first * landing.at.x + second * landing.at.y);
                 pull += landing.wrong * (own_area * share);
                 weight += own_area * share * share;
@@ -161,7 +164,8 @@ impl Collapse {
             let (blade, witness) = (&self.fan[landing.blade], &surface.samples[landing.sample as usize]);
             let mut contrast = witness.look.contrast(landing.wrong, context);
             if landing.side.is_none() {
-                let is_unlike = surface.wedges[landing.wedge as usize].vertex.material != self.sides[blade.side].vertex.material;
+                let is_unlike =
+                    surface.wedges[landing.wedge as usize].vertex.material != self.sides[blade.side].vertex.material;
                 contrast += if has_uvs || is_unlike { MATERIAL_CONTRAST } else { 0.0 };
             } else if has_uvs {
                 slide = slide.max(squared_slide(
@@ -207,7 +211,7 @@ impl Collapse {
             (after / all_after - before / all_before).abs()
                 * seen(self.sides.iter().map(contrast_to).fold(0.0, f32::max))
         };
-        let shifted = self.sides.iter().enumerate().map(of_side).fold(0.0, f32::max) * all_after.sqrt();
+        let shifted = self.sides.iter().enumerate().map(of_side).fold(0.0, f32::max) * all_after.sqrt() / 2.0;
         shifted.min(self.fan.iter().map(Blade::blur).fold(0.0, f32::max))
     }
 

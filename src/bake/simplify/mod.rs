@@ -14,6 +14,7 @@ mod parts;
 mod probes;
 mod quadric;
 mod queue;
+mod sample;
 mod surface;
 
 use self::{
@@ -30,6 +31,8 @@ use super::{
     patch::{Patch, Vertex},
 };
 
+/// Two surfaces can be farthest apart where their edges cross, between the points that are measured.
+pub(super) const UNSAMPLED_MARGIN: f32 = 1.1;
 /// Edges that are measured at the start, and the share of them that halving is taken to reach.
 const POLLED_EDGES: usize = 48;
 const AFFORDABLE_SHARE: f32 = 0.5;
@@ -68,7 +71,7 @@ impl Errors {
 
     /// What a border moves in each level adds up to about twice the last.
     fn cost(self) -> f32 {
-        self.distance.max(self.looks).max(2.0 * self.border)
+        self.looks.max(UNSAMPLED_MARGIN * self.distance.max(2.0 * self.border))
     }
 }
 

@@ -33,10 +33,10 @@ impl Surface {
             // Neighbours in the list are mostly neighbours on the surface.
             let position = Vec3A::from(probe.position);
             if let Some((triangle, _)) = last.filter(|&(_, corners)| squared_distance(position, corners) <= farthest) {
-                probe.triangle = triangle;
+                probe.triangle = triangle as u16;
                 continue;
             }
-            let own = Some(probe.triangle).filter(|&triangle| self.triangle(triangle)[0].point != NONE);
+            let own = Some(u32::from(probe.triangle)).filter(|&triangle| self.triangle(triangle)[0].point != NONE);
             let points = self.first_points[probe.triangle as usize].into_iter().map(|point| self.survivor(point));
             let nearby =
                 own.into_iter().chain(points.flat_map(|point| self.corners_at(point).map(|corner| corner / 3)));
@@ -45,7 +45,7 @@ impl Surface {
                 found = search(position, self.live_triangles().map(|(triangle, _)| with_corners(triangle)), farthest);
             }
             farthest = farthest.max(found.1);
-            probe.triangle = found.0;
+            probe.triangle = found.0 as u16;
             last = Some(with_corners(found.0));
         }
         farthest

@@ -1,8 +1,8 @@
 //! A patch in the form that collapses edit: points, the wedges of attributes at them, and the corners round them.
 
-use glam::{Vec2, Vec3A};
+use glam::Vec3A;
 
-use super::{look::Look, quadric::Quadric};
+use super::{look::Look, quadric::Quadric, sample::Sample};
 use crate::bake::{
     Context,
     evidence::{Evidence, Probe},
@@ -52,15 +52,6 @@ pub(super) struct Corner {
     pub point: u32,
     pub wedge: u32,
     /// At the same point.
-    pub next: u32,
-}
-
-/// A witness in the list of its triangle; or, with no area, a vertex of the patch as it was.
-pub(super) struct Sample {
-    pub position: Vec3A,
-    pub look: Look,
-    pub uvs: [Vec2; 2],
-    pub area: f32,
     pub next: u32,
 }
 
@@ -159,29 +150,29 @@ impl Surface {
         self.samples.reserve(self.wedges.len() + patch.evidence.witnesses.len());
         for Wedge { vertex, look, sample, .. } in &mut self.wedges {
             *sample = self.samples.len() as u32;
-            self.samples.push(Sample { position: vertex.position.into(), look: *look, uvs: vertex.uvs, area: 0.0, next: NONE });
+            self.samples.push(Sample {
+                position: vertex.position.into(),
+                look: *look,
+                uvs: vertex.uvs,
+                area: 0.0,
+                next: NONE,
+            });
         }
         for (triangle, index) in patch.triangles.iter().zip(0..).filter(|_| is_source) {
             let third = self.cross(index).length() / 6.0;
             triangle.iter().for_each(|&vertex| self.samples[vertex as usize].area += third);
         }
-        for it in patch.evidence.witnesses {
-            let look = Look::new(it.mean_normal, it.color);
-            self.add_sample(
-                it.triangle,
-                Sample { position: it.position.into(), look, uvs: it.uvs, area: it.area, next: NONE },
-            );
+        for witness in patch.evidence.witnesses {
+            let next =
+                std::mem::replace(&mut self.first_samples[usize::from(witness.triangle)], self.samples.len() as u32);
+            self.samples.push(Sample::of_witness(witness, next));
         }
         self.probes = patch.evidence.probes;
         if is_source {
             let used = self.points.iter().filter(|point| point.valence > 0);
-            self.probes.extend(used.map(|it| Probe { position: it.position.into(), triangle: it.first_corner / 3 }));
+            self.probes
+                .extend(used.map(|it| Probe { position: it.position.into(), triangle: (it.first_corner / 3) as u16 }));
         }
-    }
-
-    fn add_sample(&mut self, triangle: u32, sample: Sample) {
-        let next = std::mem::replace(&mut self.first_samples[triangle as usize], self.samples.len() as u32);
-        self.samples.push(Sample { next, ..sample });
     }
 
     fn edges(&self) -> Vec<Edge> {

@@ -1,15 +1,19 @@
 //! Gathers a group's shards on a grid, into a ball for each cell and material.
 
-use std::{f32::consts::{PI, SQRT_2}, ops::Range};
+use std::{
+    f32::consts::{PI, SQRT_2},
+    ops::Range,
+};
 
 use foldhash::{HashMap, HashSet};
 use glam::{Vec3, Vec3A};
 
 use super::{
     Ball, Cloud, ERROR_A_CELL,
+    binning::{Binning, CELL_BITS},
     facets::Facets,
     radius_for,
-    shard::{Shard, Shards, for_each_piece, piece_count},
+    shard::{Shard, Shards, piece_count},
 };
 use crate::{
     asset::{MAX_CLUSTER_VERTICES, Splat},
@@ -24,12 +28,8 @@ use crate::{
 const PIECE_SHARE: f32 = 0.2;
 /// ... but will do for counting cells.
 const COUNTING_PIECE_SHARE: f32 = 0.5;
-/// The grid has at most this many cells a side.
-const CELL_BITS: u32 = 10;
 /// A smaller radius would not be a normal half.
 const LEAST_CELL: f32 = 1e-4;
-/// A cloud has at most this many materials. The rarer ones lend their colour to the commonest.
-const MOST_MATERIALS: usize = 4;
 /// With more pieces than this for each splat that is wanted, there are taken to be too many cells.
 const MOST_PIECES_A_SPLAT: f32 = 48.0;
 
@@ -53,41 +53,6 @@ struct Cell {
     facets: Facets,
 }
 
-/// Numbers the cells.
-struct Binning {
-    corner: Vec3A,
-    cell: f32,
-    /// The commonest first.
-    materials: Vec<u32>,
-}
-
-/// A triangle and its material.
-type Face = ([Vec3A; 3], u32);
-
-impl Binning {
-    fn new(faces: impl Iterator<Item = Face>, cell: f32) -> Self {
-        let (mut corner, mut areas) = (Vec3A::MAX, std::collections::BTreeMap::new());
-        for ([a, b, c], material) in faces {
-            corner = corner.min(a).min(b).min(c);
-            *areas.entry(material).or_insert(0f32) += (b - a).cross(c - a).length();
-        }
-        let mut materials: Vec<u32> = areas.keys().copied().collect();
-        materials.sort_by(|a, b| areas[b].total_cmp(&areas[a]));
-        materials.truncate(MOST_MATERIALS);
-        Self { corner, cell, materials }
-    }
-
-    /// Visits each piece of a face with its cell's number, its material there, its place and its share of the area.
-    fn deal(&self, (corners, material): Face, piece_share: f32, mut visit: impl FnMut(u32, u32, Vec3A, f32)) {
-        let rank = self.materials.iter().position(|&kept| kept == material).unwrap_or(0);
-        for_each_piece(corners.map(|it| it - self.corner), piece_share * self.cell, |place, share| {
-            let [x, y, z] = (place / self.cell).as_uvec3().to_array().map(|index| index.min((1 << CELL_BITS) - 1));
-            let number = (((((rank as u32) << CELL_BITS) | x) << CELL_BITS | y) << CELL_BITS) | z;
-            visit(number, self.materials[rank], place, share);
-        });
-    }
-}
-
 impl<'a> Gatherer<'a> {
     pub fn new(clouds: Vec<Cloud>, patch: &Patch, shards: &'a Shards) -> Self {
         let old_extent = clouds.iter().map(|cloud| cloud.extent).fold(Aabb::EMPTY, Aabb::union);
@@ -108,7 +73,7 @@ impl<'a> Gatherer<'a> {
 
     /// The nearest size of cell that makes sense. The greatest holds the whole group.
     pub fn limit(&self, cell: f32) -> f32 {
-        let whole = 1.01 * self.extent.size().max_element();
+        let whole = 1.01 * self.extent.size().length();
         cell.min(whole).max(whole / (1 << CELL_BITS) as f32).max(LEAST_CELL)
     }
 
@@ -154,7 +119,7 @@ impl<'a> Gatherer<'a> {
 
         let radius = radius_for(cell);
         let beyond_ball = cells.iter().map(|it| it.reach() + PIECE_SHARE * cell - radius).fold(0.0, f32::max);
-        let mut balls: Vec<_> = cells.into_iter().map(|it| it.into_ball(binning.corner, radius, context)).collect();
+        let mut balls: Vec<_> = cells.into_iter().map(|it| it.into_ball(&binning, radius, context)).collect();
         balls.sort_by_key(|ball| ball.material);
         balls.chunk_by_mut(|a, b| a.material == b.material).for_each(sort_into_clusters);
         let extent = self.old_extent.union(Aabb::of(new_shards.iter().flat_map(|shard| shard.corners)));
@@ -186,11 +151,11 @@ impl Cell {
         (self.max - self.center()).max(self.center() - self.min).length()
     }
 
-    fn into_ball(self, corner: Vec3A, radius: f32, context: &Context) -> Ball {
+    fn into_ball(self, binning: &Binning, radius: f32, context: &Context) -> Ball {
         // The ball's profile, (1 - r²)², averages a third over its disc.
         let depth_an_area = 3.0 / (PI * radius * radius);
         Ball {
-            center: context.grid.snap(corner + self.center(), context.grid.step_among(radius / 4.0)).into(),
+            center: context.grid.snap(binning.to_local(self.center()), context.grid.step_among(radius / 4.0)).into(),
             color: Vec3::from(self.colors / self.area),
             material: self.material,
             splat: Splat { facets: self.facets.finish(depth_an_area), fill: 0.0 },

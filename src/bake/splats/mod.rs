@@ -4,6 +4,7 @@
 //! area is gathered on a grid, and each cell becomes a soft ball that stops just that share of the rays through it.
 //! Optical depths add, so balls need not fit together: not within a group, nor with another's, nor across levels.
 
+mod binning;
 mod facets;
 mod gather;
 mod overlap;

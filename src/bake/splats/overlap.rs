@@ -3,28 +3,40 @@
 //! Area is optical depth only for shards that lie at random, as leaves do. Bricks never overlap, and so stop more rays
 //! than that; the two sides of a closed bar, or needles in a tuft, hide each other and stop fewer.
 
-use std::{f32::consts::TAU, ops::{ControlFlow, RangeInclusive}};
+use std::{f32::consts::TAU, ops::ControlFlow};
 
-use glam::{Vec2, Vec3A, Vec4};
+use glam::{Vec2, Vec3, Vec3A, Vec4};
+use rayon::prelude::*;
 
-use super::{Ball, shard::Shard};
-use crate::bake::bvh::{Bvh, Ray};
+use super::{Cloud, shard::Shard};
+use crate::{
+    asset::{Facet, Splat},
+    bake::bvh::{Bvh, Ray},
+};
 
 /// Rays pass within this many cells of the centre: about what the ball covers.
 const WINDOW: f32 = 0.6;
-/// Rays go on until this many have met something, ...
-const ENOUGH_HITS: f32 = 4.0;
-/// ... if there are at least and at most this many.
-const RAYS: RangeInclusive<u32> = 16..=48;
+/// Splats that speak for a large cloud, which is a haze if they stop less than this share of the rays.
+const POLLED_SPLATS: usize = 24;
+const HAZE_COVERAGE: f32 = 0.55;
+/// Rays for a splat, from every direction.
+const LEAST_RAYS: usize = 16;
+const MOST_RAYS: usize = 128;
+/// Where every ray is stopped, and by more shards than this on average, a rough gain will do.
+const OPAQUE_CROSSINGS: f32 = 2.5;
+/// If fewer are stopped, it gets more.
+const ENOUGH_HITS: f32 = 3.0;
 /// Rays that tell whether shards are a sheet, and that then measure it: the last percent of its coverage shows.
-const TRIAL_RAYS: u32 = 8;
-const SHEET_RAYS: u32 = 256;
+const TRIAL_RAYS: usize = 12;
+const SHEET_RAYS: usize = 256;
 /// A ray that has crossed this many shards needs no more.
 const MOST_CROSSINGS: f32 = 16.0;
 /// Shards may be a sheet if they stop this share of the rays, ...
 const SHEET_COVERAGE: f32 = 0.45;
 /// ... and are one if the depths at which they do have a standard deviation of less than this many cells.
 const SHEET_THICKNESS: f32 = 0.33;
+/// A wall is even, so the least ripple from the grid shows on it unless a pixel spans a whole cell.
+const SHEET_ERROR_A_CELL: f32 = 1.25;
 
 /// Sums over rays.
 #[derive(Default)]
@@ -45,46 +57,76 @@ struct Window<'a> {
     bvh: &'a Bvh,
 }
 
-pub(super) fn correct(ball: &mut Ball, cell: f32, shards: &[Shard], bvh: &Bvh) {
-    let seed = ball.center.to_array().iter().fold(0u64, |seed, it| seed.rotate_left(21) ^ u64::from(it.to_bits()));
-    let mut random = fastrand::Rng::with_seed(seed);
-    let shift = Vec4::from([(); 4].map(|()| random.f32()));
-    let window = Window { center: ball.center.into(), cell, shift, shards, bvh };
-
-    let mut tally = window.cast(None, RAYS);
-    let splat = &mut ball.splat;
-    if tally.coverage() > SHEET_COVERAGE {
-        let head_on = |index: usize| {
-            let facet = splat.facets[index];
-            Some(Vec3A::from(if facet.front >= facet.back { -facet.normal } else { facet.normal }))
-        };
-        let is_sheet = |&index: &usize| {
-            let (facet, largest) = (splat.facets[index], splat.facets[0]);
-            4.0 * (facet.front + facet.back) > largest.front + largest.back
-                && window.cast(head_on(index), TRIAL_RAYS..=TRIAL_RAYS).is_sheet(cell)
-        };
-        if let Some(index) = (0..3).find(is_sheet) {
-            tally = window.cast(head_on(index), SHEET_RAYS..=SHEET_RAYS);
-            splat.fill = tally.coverage();
-            splat.facets.swap(0, index);
+pub(super) fn correct(cloud: &mut Cloud, shards: &[Shard], bvh: &Bvh) {
+    let window = |center: Vec3| Window::new(center, cloud.cell, shards, bvh);
+    if cloud.balls.len() > 8 * POLLED_SPLATS {
+        // In a thin haze, one gain for all is quicker and less noisy than a few rays each.
+        let polled = cloud.balls.iter().step_by(cloud.balls.len() / POLLED_SPLATS);
+        let tallies: Vec<_> = polled.map(|ball| window(ball.center).cast(None, 2 * LEAST_RAYS)).collect();
+        let sum = |value: fn(&Tally) -> f32| tallies.iter().map(value).sum::<f32>();
+        let crossings = sum(|tally| tally.crossings);
+        if sum(|tally| tally.stopped) < HAZE_COVERAGE * sum(|tally| tally.rays) && crossings > 0.0 {
+            let gain = sum(|tally| tally.gain() * tally.crossings) / crossings;
+            cloud.balls.iter_mut().for_each(|ball| amplify(&mut ball.splat, gain));
+            return;
         }
     }
-    for facet in &mut splat.facets {
-        facet.front *= tally.gain();
-        facet.back *= tally.gain();
+
+    // The fewer splats there are for the shards, the more rays each can afford.
+    let shards_a_splat = cloud.shards.iter().map(ExactSizeIterator::len).sum::<usize>() / cloud.balls.len();
+    let rays = (LEAST_RAYS * shards_a_splat.isqrt()).clamp(LEAST_RAYS, MOST_RAYS);
+    cloud.balls.par_iter_mut().for_each(|ball| window(ball.center).correct(&mut ball.splat, rays));
+    if 4 * cloud.balls.iter().filter(|ball| ball.splat.fill > 0.0).count() > cloud.balls.len() {
+        cloud.error = cloud.error.max(SHEET_ERROR_A_CELL * cloud.cell);
     }
 }
 
-impl Window<'_> {
+fn amplify(splat: &mut Splat, gain: f32) {
+    for facet in &mut splat.facets {
+        facet.front *= gain;
+        facet.back *= gain;
+    }
+}
+
+impl<'a> Window<'a> {
+    fn new(center: Vec3, cell: f32, shards: &'a [Shard], bvh: &'a Bvh) -> Self {
+        let seed = center.to_array().iter().fold(0u64, |seed, it| seed.rotate_left(21) ^ u64::from(it.to_bits()));
+        let mut random = fastrand::Rng::with_seed(seed);
+        Self { center: center.into(), cell, shift: Vec4::from([(); 4].map(|()| random.f32())), shards, bvh }
+    }
+
+    fn correct(&self, splat: &mut Splat, rays: usize) {
+        let mut tally = self.cast(None, LEAST_RAYS);
+        let is_opaque = tally.stopped == tally.rays && tally.crossings > OPAQUE_CROSSINGS * tally.rays;
+        let rays = if tally.stopped < ENOUGH_HITS { rays.max(3 * LEAST_RAYS) } else { rays };
+        if !is_opaque && rays > LEAST_RAYS {
+            tally = self.cast(None, rays);
+        }
+        let facets = splat.facets;
+        let area = |index: usize| facets[index].front + facets[index].back;
+        let head_on = |index: usize| {
+            let Facet { normal, front, back } = facets[index];
+            Some(Vec3A::from(if front >= back { -normal } else { normal }))
+        };
+        let is_face =
+            |&index: &usize| 4.0 * area(index) > area(0) && self.cast(head_on(index), TRIAL_RAYS).is_sheet(self.cell);
+        if !is_opaque
+            && tally.coverage() > SHEET_COVERAGE
+            && let Some(face) = (0..3).find(is_face)
+        {
+            tally = self.cast(head_on(face), SHEET_RAYS);
+            splat.fill = tally.coverage();
+            splat.facets.swap(0, face);
+        }
+        amplify(splat, tally.gain());
+    }
+
     /// Along `direction`, or else every way.
-    fn cast(&self, direction: Option<Vec3A>, rays: RangeInclusive<u32>) -> Tally {
+    fn cast(&self, direction: Option<Vec3A>, rays: usize) -> Tally {
         // Steps of irrational length fill the square of places, and that of directions, evenly.
         const STEPS: Vec4 = Vec4::new(0.754_877_7, 0.569_840_3, 0.414_213_6, 0.732_050_8);
         let mut tally = Tally::default();
-        for index in 0..*rays.end() {
-            if rays.contains(&index) && tally.stopped >= ENOUGH_HITS {
-                break;
-            }
+        for index in 0..rays {
             let [radial, around, height, heading] = (self.shift + STEPS * index as f32).fract().to_array();
             let direction = direction.unwrap_or_else(|| {
                 let z = 2.0 * height - 1.0;

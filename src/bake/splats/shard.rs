@@ -13,6 +13,9 @@ use crate::bake::{
 /// A shard's colour is the mean of about this many points along it.
 const TEXELS_ACROSS: f32 = 6.0;
 
+/// In cells. The boxes of longer ones would hold too much air, and each ray would have to try them all.
+const LONGEST_SHARD: f32 = 6.0;
+
 /// A triangle of one colour.
 #[derive(Clone, Copy)]
 pub(super) struct Shard {
@@ -36,7 +39,8 @@ pub(in crate::bake) struct Shards {
 type Piece = [Vec3; 3];
 
 impl Shard {
-    /// Cuts a triangle that has paint or a texture until it has about one colour at this `size`.
+    /// Cuts a triangle that has paint or a texture until it has about one colour at this `size`, and any other
+    /// that is very long.
     pub fn split(triangle: &[Vertex; 3], size: f32, palette: &Palette, shards: &mut Vec<Self>) {
         let material = palette.material(triangle[0].material);
         let is_even = material.base_color_texture.is_none() && triangle.iter().all(|it| it.color == triangle[0].color);
@@ -49,7 +53,8 @@ impl Shard {
             (seen.truncate() * seen.w).extend(seen.w)
         };
 
-        let mut waiting: Vec<Piece> = vec![[Vec3::X, Vec3::Y, Vec3::Z]];
+        let mut waiting =
+            rows(triangle.map(|vertex| vertex.position.into()), if is_even { LONGEST_SHARD * size } else { size });
         while let Some(piece) = waiting.pop() {
             let corners = piece.map(place);
             let length = |first: usize| corners[first].distance(corners[(first + 1) % 3]);
@@ -80,33 +85,51 @@ impl Shard {
     }
 }
 
+/// Cuts a triangle across its length into rows of two pieces.
+fn rows(corners: [Vec3A; 3], length: f32) -> Vec<Piece> {
+    let order = by_shortest_edge(corners);
+    let count = row_count(order.map(|corner| corners[corner]), length);
+    let [apex, left, right] = order.map(|corner| Vec3::AXES[corner]);
+    let ends = |row: u32| [left, right].map(|end| apex.lerp(end, row as f32 / count));
+    let halves = |row: u32| {
+        let ([near_left, near_right], [far_left, far_right]) = (ends(row), ends(row + 1));
+        [[near_left, far_right, near_right], [near_left, far_left, far_right]]
+    };
+    // The first row comes to a point.
+    (0..count as u32).flat_map(halves).skip(1).collect()
+}
+
+fn row_count([apex, left, right]: [Vec3A; 3], length: f32) -> f32 {
+    (apex.distance(left.midpoint(right)) / length).ceil().max(1.0)
+}
+
 fn piece_size([a, b, c]: Piece) -> f32 {
     a.distance(b).max(b.distance(c)).max(c.distance(a))
 }
 
-/// The apex that is opposite the shortest edge, and that edge's ends.
-fn by_shortest_edge([a, b, c]: [Vec3A; 3]) -> [Vec3A; 3] {
+/// The corners in order, from the one that is opposite the shortest edge.
+fn by_shortest_edge([a, b, c]: [Vec3A; 3]) -> [usize; 3] {
     let [at_a, at_b, at_c] = [b.distance_squared(c), c.distance_squared(a), a.distance_squared(b)];
     if at_a <= at_b.min(at_c) {
-        [a, b, c]
+        [0, 1, 2]
     } else if at_b <= at_c {
-        [b, c, a]
+        [1, 2, 0]
     } else {
-        [c, a, b]
+        [2, 0, 1]
     }
 }
 
 /// About how many pieces [`for_each_piece`] makes.
 pub(super) fn piece_count(corners: [Vec3A; 3], size: f32) -> f32 {
-    let [apex, left, right] = by_shortest_edge(corners);
-    (apex.distance(left.midpoint(right)) / size).ceil().max(1.0) * (left.distance(right) / size / 2.0).ceil().max(1.0)
+    let [apex, left, right] = by_shortest_edge(corners).map(|corner| corners[corner]);
+    row_count([apex, left, right], size) * (left.distance(right) / size / 2.0).ceil().max(1.0)
 }
 
 /// Cuts a triangle into rows and those into pieces, none longer than `size`. Visits each one's middle and its share
 /// of the area. A sliver takes as many as its length calls for, and no more.
 pub(super) fn for_each_piece(corners: [Vec3A; 3], size: f32, mut visit: impl FnMut(Vec3A, f32)) {
-    let [apex, left, right] = by_shortest_edge(corners);
-    let rows = (apex.distance(left.midpoint(right)) / size).ceil().max(1.0);
+    let [apex, left, right] = by_shortest_edge(corners).map(|corner| corners[corner]);
+    let rows = row_count([apex, left, right], size);
     let width = left.distance(right) / size;
     for row in 0..rows as u32 {
         let (near, far) = (row as f32 / rows, (row + 1) as f32 / rows);
@@ -133,8 +156,6 @@ impl Shards {
         }
         let all = &self.all;
         let bvh = &*self.bvh.get_or_insert_with(|| Bvh::new(all.len(), |index| all[index as usize].positions()));
-        clouds.into_par_iter().for_each(|Cloud { balls, cell, .. }| {
-            balls.par_iter_mut().for_each(|ball| overlap::correct(ball, *cell, all, bvh));
-        });
+        clouds.into_par_iter().for_each(|cloud| overlap::correct(cloud, all, bvh));
     }
 }

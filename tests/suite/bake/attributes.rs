@@ -18,16 +18,10 @@ fn every_cluster<'a>(dag: &'a Dag) -> impl Iterator<Item = &'a DecodedCluster> {
     dag.groups.iter().flat_map(|(_, clusters)| clusters)
 }
 
-/// In source units.
+/// The finest at full detail, in source units.
 fn grid_step(mesh: &BakedMesh) -> f64 {
-    2f64.powi((mesh.decode_page(0).unwrap()[0].record.format & 0xff) as i32 - 128) * mesh.scale
-}
-
-fn append(mesh: &mut Mesh, other: Mesh) {
-    let first = mesh.positions.len() as u32;
-    mesh.positions.extend(other.positions);
-    mesh.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|index| first + index)));
-    mesh.surfaces[0].triangles.end = mesh.triangles.len();
+    let biased = Dag::checked(mesh).cut_at(0.0).iter().map(|cluster| cluster.record.format & 0xff).min().unwrap();
+    2f64.powi(biased as i32 - 128) * mesh.scale
 }
 
 #[test]
@@ -60,14 +54,12 @@ fn precision_follows_the_detail() {
     assert!((1.0 / 230.0 / 128.0..1.0 / 230.0 / 16.0).contains(&step), "{step}");
     assert!(grid_step(&baked(terrain(2, 1)).meshes[0]) < 1e-7);
 
-    let mut with_speck = dense.clone();
-    append(&mut with_speck, sheet(4, 4, |uv| (uv * 1e-4).extend(0.5)));
+    let with_speck = joined([dense.clone(), sheet(4, 4, |uv| (uv * 1e-4).extend(0.5))]);
     let asset = baked(with_speck.clone());
     assert_eq!(asset.meshes[0].levels[0].triangles, with_speck.triangles.len() as u64);
     assert!(grid_step(&asset.meshes[0]) < 1e-4 / 4.0 / 3.0);
 
-    let mut with_wall = dense;
-    append(&mut with_wall, sheet(1, 1, |uv| uv.extend(0.3)));
+    let with_wall = joined([dense, sheet(1, 1, |uv| uv.extend(0.3))]);
     assert!(grid_step(&baked(with_wall).meshes[0]) < 1e-6);
 }
 
@@ -132,6 +124,17 @@ fn only_missing_normals_are_made() {
 }
 
 #[test]
+fn a_faceted_mesh_gets_its_faces_own_normals() {
+    let asset = baked(Mesh { is_faceted: true, ..without_uvs(terrain(20, 1)) });
+    for cluster in Dag::checked(&asset.meshes[0]).cut_at(0.0) {
+        for (triangle, [a, b, c]) in cluster.triangles.iter().zip(triangles(&[cluster])) {
+            let face = (b - a).cross(c - a).normalize();
+            assert!(triangle.iter().all(|&vertex| cluster.normals[vertex as usize].distance(face) < 0.002));
+        }
+    }
+}
+
+#[test]
 fn a_uv_seam_survives() {
     let asset = baked(ball(60, 0.0));
     let dag = Dag::checked(&asset.meshes[0]);
@@ -159,7 +162,7 @@ fn a_material_border_on_a_flat_sheet_survives() {
     let (inside, all) = (mesh.triangles.partition_point(|triangle| !is_outside(triangle)), mesh.triangles.len());
     mesh.surfaces =
         vec![Surface { triangles: 0..inside, material: 0 }, Surface { triangles: inside..all, material: 1 }];
-    let asset = baked(mesh);
+    let asset = try_bake(with_unlike_materials(mesh)).unwrap();
     let dag = Dag::checked(&asset.meshes[0]);
     for cluster in every_cluster(&dag) {
         let allowed = 1.5 * f64::from(Lod::of(cluster).error) * dag.mesh.scale + 1.5 / 80.0;
@@ -169,7 +172,8 @@ fn a_material_border_on_a_flat_sheet_survives() {
             assert!(trespass < allowed, "{trespass} over {allowed}");
         }
     }
-    assert!(triangles(&dag.cut_at(60.0)).len() < 100);
+    let drawn = triangles(&dag.cut_at(60.0)).len();
+    assert!(drawn < 100, "{drawn}");
 }
 
 #[test]

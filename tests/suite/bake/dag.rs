@@ -126,7 +126,7 @@ impl<'a> Dag<'a> {
                 }
             }
         }
-        assert!(self.mesh.extent.max_element() <= LOCAL_RADIUS);
+        assert!(self.mesh.extent.max_element() <= MAX_LOCAL_EXTENT);
         for ((group, parents), (lod, _)) in self.mesh.groups.iter().zip(parents).zip(&self.groups) {
             assert_eq!(group.parents, Vec::from_iter(parents));
             assert_eq!(group.parents.is_empty(), lod.error == f16::from_bits(ROOT_PARENT_ERROR).to_f32());
@@ -165,14 +165,20 @@ impl<'a> Dag<'a> {
 }
 
 fn assert_inside(cluster: &DecodedCluster, center: Tagged, extent: Tagged) {
-    let inside = |position: &Vec3| (*position - Vec3::from(center.vector)).abs().cmple(extent.vector.into()).all();
-    assert!(cluster.positions.iter().all(inside));
+    let inside = |position: Vec3| (position - Vec3::from(center.vector)).abs().cmple(extent.vector.into()).all();
+    let radius = if cluster.splats.is_empty() { 0.0 } else { size_of_parts(cluster) };
+    assert!(cluster.positions.iter().all(|&position| inside(position - radius) && inside(position + radius)));
+}
+
+/// A cluster's longest edge, or the radius of its splats.
+pub fn size_of_parts(cluster: &DecodedCluster) -> f32 {
+    f16::from_bits((cluster.record.center_errors.tag >> 16) as u16).to_f32()
 }
 
 fn check_cluster(cluster: &DecodedCluster) {
     let record = cluster.record;
     assert_inside(cluster, record.center_errors, record.extent_cone);
-    let longest_edge = f16::from_bits((record.center_errors.tag >> 16) as u16).to_f32();
+    let longest_edge = size_of_parts(cluster);
     let [x, y, z, cutoff] = record.extent_cone.tag.to_le_bytes().map(|byte| f64::from(byte as i8) / 127.0);
     let axis = DVec3::new(x, y, z);
     for [a, b, c] in triangles(&[cluster]) {

@@ -4,9 +4,12 @@ mod attributes;
 pub mod dag;
 mod distance;
 mod input;
+mod precision;
+mod reduction;
 #[cfg(feature = "test-data")]
 mod scans;
 pub mod shapes;
+mod tangents;
 
 use std::{collections::BTreeSet, sync::Mutex};
 
@@ -14,7 +17,7 @@ use dag::{Dag, Lod, assert_closed, triangles};
 use distance::Soup;
 use shapes::*;
 use vkgrit::{
-    asset::BakedMesh,
+    asset::{BakedMesh, Level},
     bake::{BakeSettings, bake},
     glam::{DVec3, Vec3},
     import::{Mesh, Surface},
@@ -30,19 +33,29 @@ fn assert_halves_to_one_root(mesh: &BakedMesh) {
     assert_eq!(mesh.groups.iter().filter(|group| group.parents.is_empty()).count(), 1);
 }
 
-/// Asserts that each level lies as near the source as its error says, and not needlessly nearer.
-fn assert_honest(source: &Mesh, mesh: &BakedMesh) {
+/// Asserts that each level lies as near the source as its error says. A splat counts as a ball.
+/// Returns the share of its error that each level takes up.
+fn assert_honest(source: &Mesh, mesh: &BakedMesh) -> Vec<f32> {
     let dag = Dag::checked(mesh);
     let local = |index: u32| {
         ((source.origin + source.positions[index as usize].as_dvec3() - mesh.origin) / mesh.scale).as_vec3()
     };
     let source = Soup::new(source.triangles.iter().map(|triangle| triangle.map(local)).collect());
-    for level in &mesh.levels[1..] {
+    let greatest_share = |level: &Level| {
         let stated = (level.error / mesh.scale) as f32 * 1.0001;
-        let distances = source.distances_between(&Soup::new(triangles(&dag.cut_at(stated))), 4000);
-        let [nearly_all, greatest] = [99, 100].map(|share| distances[(distances.len() - 1) * share / 100] / stated);
-        assert!(nearly_all < 1.25 && (0.25..1.75).contains(&greatest), "{level:?}: {nearly_all}, {greatest}");
-    }
+        let cut = dag.cut_at(stated);
+        let radius = cut
+            .iter()
+            .filter(|cluster| !cluster.splats.is_empty())
+            .map(|it| dag::size_of_parts(it))
+            .fold(0.0, f32::max);
+        let distances = source.distances_between(&Soup::new(triangles(&cut)), 20_000);
+        (distances[distances.len() - 1] - radius) / stated
+    };
+    let shares: Vec<f32> = mesh.levels[1..].iter().map(greatest_share).collect();
+    println!("{shares:.2?}");
+    assert!(shares.iter().all(|&share| share <= 1.0), "{shares:?}");
+    shares
 }
 
 #[test]
@@ -56,8 +69,9 @@ fn a_sphere_simplifies_alike_from_any_format() {
         assert_halves_to_one_root(&asset.meshes[0]);
         let dag = Dag::checked(&asset.meshes[0]);
         assert_closed(&dag.cut_at(f32::MAX));
-        // Flat shading must not go on costing three vertices a triangle.
-        assert!(dag.cut_at(20.0).iter().all(|cluster| cluster.positions.len() < cluster.triangles.len() + 20));
+        // Once facets are three pixels wide, flat shading must not go on costing three vertices a triangle.
+        let counts: Vec<_> = dag.cut_at(40.0).iter().map(|it| (it.positions.len(), it.triangles.len())).collect();
+        assert!(counts.iter().all(|&(vertices, triangles)| vertices < triangles + 20), "{counts:?}");
     }
 }
 
@@ -101,7 +115,7 @@ fn every_cut_of_a_seamed_sphere_far_away_is_closed() {
     let mut mesh = with_materials(ball(80, 0.0), 2);
     mesh.origin = DVec3::new(1e7, -3e6, 5e5);
     mesh.positions.iter_mut().for_each(|position| *position += Vec3::new(100.0, 0.0, -40.0));
-    let asset = baked(mesh);
+    let asset = try_bake(with_unlike_materials(mesh)).unwrap();
     let dag = Dag::checked(&asset.meshes[0]);
     assert!(dag.to_source(Vec3::ZERO).distance(DVec3::new(1e7 + 100.0, -3e6, 5e5 - 40.0)) < 1e-4);
     let mut random = fastrand::Rng::with_seed(1);
@@ -119,7 +133,7 @@ fn random_cuts_of_random_meshes_are_closed() {
         if random.bool() {
             mesh = without_uvs(mesh);
         }
-        let asset = baked(mesh);
+        let asset = try_bake(with_unlike_materials(mesh)).unwrap();
         let dag = Dag::checked(&asset.meshes[0]);
         (0..8).for_each(|_| assert_closed(&dag.random_cut(&mut random)));
     }
@@ -151,20 +165,33 @@ fn errors_are_honest() {
     notched.positions.iter_mut().for_each(|position| position.z = 0.1 * (9.0 * position.x * position.y).sin());
     for source in [without_uvs(ball(60, 0.15)), without_uvs(terrain(90, 4)), spiked, notched] {
         assert_honest(&source, &baked(source.clone()).meshes[0]);
+        // With no weight on looks, nothing but the measured distance holds the error up.
+        let shape_only = BakeSettings { normal_weight: 0.0, ..BakeSettings::default() };
+        let shares = assert_honest(&source, &bake(model(source.clone()), &shape_only, &|_| {}).unwrap().meshes[0]);
+        assert!(shares.iter().all(|&share| share > 0.25), "needlessly near: {shares:?}");
     }
 }
 
 #[test]
-fn the_error_covers_dropped_leaves() {
+fn the_error_covers_leaves_that_dissolve() {
     let source = leaves(10_000, 5);
     let asset = baked(source.clone());
     assert!((1..=6).contains(&asset.meshes[0].levels.last().unwrap().triangles));
+    assert!(asset.meshes[0].has_splats());
     assert_honest(&source, &asset.meshes[0]);
 }
 
 #[test]
+fn a_scene_is_bounded_by_its_source_and_not_by_its_splats() {
+    let asset = baked(leaves(500, 1));
+    let bounds = vkgrit::Scene::of(&asset).unwrap().bounds();
+    assert!(asset.meshes[0].has_splats());
+    assert!(bounds.min.abs_diff_eq(asset.bounds[0], 1e-3) && bounds.max.abs_diff_eq(asset.bounds[1], 1e-3));
+}
+
+#[test]
 fn hundreds_of_materials_end_in_a_few_triangles() {
-    let asset = baked(with_materials(without_uvs(terrain(60, 6)), 300));
+    let asset = try_bake(with_unlike_materials(with_materials(without_uvs(terrain(60, 6)), 300))).unwrap();
     let dag = Dag::checked(&asset.meshes[0]);
     assert_eq!(asset.meshes[0].materials, Vec::from_iter(0..300));
     assert!(triangles(&dag.cut_at(f32::MAX)).len() <= 6);
@@ -195,8 +222,12 @@ fn size_does_not_change_the_cut() {
 
 #[test]
 fn any_thread_count_gives_the_same_bytes() {
-    let mut model = model(with_materials(ball(110, 0.1), 3));
-    model.meshes.extend([leaves(3000, 7), unindexed(&terrain(40, 8))]);
+    let mut model = with_unlike_materials(with_materials(ball(110, 0.1), 3));
+    model.meshes.extend([
+        leaves(3000, 7),
+        unindexed(&terrain(40, 8)),
+        joined_as_materials([ball(30, 0.0), ball(40, 0.002)]),
+    ]);
     let folder = tempfile::tempdir().unwrap();
     let files = [1, 16].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();

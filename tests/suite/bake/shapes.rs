@@ -98,3 +98,47 @@ pub fn with_materials(mesh: Mesh, count: usize) -> Mesh {
     let surface = |material| Surface { triangles: start(material)..start(material + 1), material: material as u32 };
     Mesh { surfaces: (0..count).map(surface).collect(), ..mesh }
 }
+
+/// The unit cube, with shared corners.
+pub fn cube() -> Mesh {
+    let corners = (0..8).map(|bits| Vec3::from([1, 2, 4].map(|bit| f32::from(bits & bit != 0))));
+    let faces = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+    mesh(corners.collect(), faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect())
+}
+
+/// Open at both ends, along X from the origin.
+pub fn tube(radius: f32, length: f32, sides: u32) -> Mesh {
+    without_uvs(sheet(sides, 1, |uv| {
+        let around = Vec2::from_angle(TAU * uv.x.fract()) * radius;
+        Vec3::new(length * uv.y, around.x, around.y)
+    }))
+}
+
+pub fn moved(mesh: Mesh, place: impl Fn(Vec3) -> Vec3) -> Mesh {
+    Mesh { positions: mesh.positions.iter().copied().map(place).collect(), ..mesh }
+}
+
+/// The positions and triangles of all, each with a material of its own.
+pub fn joined_as_materials(parts: impl IntoIterator<Item = Mesh>) -> Mesh {
+    let mut all = Mesh::default();
+    for (part, material) in parts.into_iter().zip(0..) {
+        let (first_vertex, first) = (all.positions.len() as u32, all.triangles.len());
+        all.positions.extend(part.positions);
+        all.triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|index| first_vertex + index)));
+        all.surfaces.push(Surface { triangles: first..all.triangles.len(), material });
+    }
+    all
+}
+
+/// The same with one material.
+pub fn joined(parts: impl IntoIterator<Item = Mesh>) -> Mesh {
+    let all = joined_as_materials(parts);
+    mesh(all.positions, all.triangles)
+}
+
+/// One instance, whose materials differ in more than colour, so that coarse levels keep them apart.
+pub fn with_unlike_materials(mesh: Mesh) -> Model {
+    let mut model = model(mesh);
+    model.materials.iter_mut().zip(1..).for_each(|(material, count)| material.roughness /= count as f32);
+    model
+}

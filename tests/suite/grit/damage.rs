@@ -1,6 +1,6 @@
 //! Cut, corrupt and newer files. Edits here follow `docs/format.md`, and mend the checksums to get past them.
 
-use std::{fs, ops::Range};
+use std::{fs, ops::Range, path::Path};
 
 use vkgrit::{
     Result,
@@ -43,6 +43,7 @@ fn use_fully(bytes: &[u8]) -> Result<()> {
                         cluster.triangles.as_flattened().iter().all(|&at| usize::from(at) < cluster.positions.len())
                     );
                     assert!(cluster.positions.iter().chain(&cluster.normals).all(|vector| vector.is_finite()));
+                    assert!(cluster.splats.is_empty() || cluster.splats.len() == cluster.triangles.len());
                     assert!(cluster.uvs.iter().flatten().all(|uv| uv.is_finite()));
                 }
             }
@@ -56,28 +57,34 @@ fn assert_refused(bytes: &[u8], cause: &str) {
     assert!(message.contains("-bad.grit: ") && message.contains(cause) && !message.contains('\n'), "{message}");
 }
 
-/// The fixture, taken apart.
+/// A fixture, taken apart.
 #[derive(Clone)]
 struct Parts {
     before_table: Vec<u8>,
     table: Vec<u8>,
-    /// Of the first mesh's only page, inflated, and where in the table its extent is.
+    /// Of one mesh's only page, inflated, and where in the table its extent is.
     planes: Vec<u8>,
     page_extent: usize,
-    /// Where in the table the first mesh's nodes are.
+    /// Where in the table that mesh's nodes are.
     nodes: usize,
 }
 
 impl Parts {
     fn new() -> Self {
-        let mut before_table = fs::read(fixture()).unwrap();
+        Self::of(&fixture(1), 0)
+    }
+
+    fn of(file: &Path, mesh: usize) -> Self {
+        let mut before_table = fs::read(file).unwrap();
         let table = before_table.split_off(u64::from_le_bytes(before_table[16..24].try_into().unwrap()) as usize);
-        let asset = Asset::open(fixture()).unwrap();
+        let asset = Asset::open(file).unwrap();
         let find = |bytes: &[u8]| table.windows(bytes.len()).position(|window| window == bytes).unwrap();
         // The header and three instances come first.
-        let page = 32 + 3 * 104..32 + 3 * 104 + asset.meshes[0].pages[0].stored_bytes() as usize;
+        let length = |mesh: usize| asset.meshes[mesh].pages[0].stored_bytes() as usize;
+        let start = 32 + 3 * 104 + (0..mesh).map(length).sum::<usize>();
+        let page = start..start + length(mesh);
         let page_extent = find(&Self::extent(&before_table, page.clone()));
-        let nodes = find(bytemuck::cast_slice(&asset.meshes[0].nodes));
+        let nodes = find(bytemuck::cast_slice(&asset.meshes[mesh].nodes));
         Self { planes: zstd::decode_all(&before_table[page]).unwrap(), before_table, table, page_extent, nodes }
     }
 
@@ -114,7 +121,7 @@ impl Parts {
 
 #[test]
 fn a_file_cut_anywhere_is_refused() {
-    let whole = fs::read(fixture()).unwrap();
+    let whole = fs::read(fixture(1)).unwrap();
     for length in (0..40).chain((40..whole.len()).step_by(97)).chain([whole.len() - 1]) {
         assert_refused(&whole[..length], if length < 8 { "not a .grit file" } else { "cut short" });
     }
@@ -123,7 +130,7 @@ fn a_file_cut_anywhere_is_refused() {
 
 #[test]
 fn any_flipped_bit_is_noticed() {
-    let whole = fs::read(fixture()).unwrap();
+    let whole = fs::read(fixture(1)).unwrap();
     for index in (0..40).chain((40..whole.len()).step_by(5)) {
         let mut bytes = whole.clone();
         bytes[index] ^= 1 << (index % 8);
@@ -133,7 +140,7 @@ fn any_flipped_bit_is_noticed() {
 
 #[test]
 fn a_newer_file_says_so() {
-    let mut bytes = fs::read(fixture()).unwrap();
+    let mut bytes = fs::read(fixture(1)).unwrap();
     bytes[8] = 3;
     assert_refused(&bytes, "version 3; it needs a newer vkgrit");
 }
@@ -179,11 +186,12 @@ fn false_contents_under_true_checksums_are_refused() {
 #[test]
 fn random_edits_never_get_an_index_past_the_reader() {
     let cases = std::env::var("VKGRIT_FUZZ_CASES").map_or(2000, |cases| cases.parse().unwrap());
-    let whole = Parts::new();
+    // Version 2 has a mesh with splats, and one with floats for positions.
+    let wholes = [Parts::new(), Parts::of(&fixture(2), 2), Parts::of(&fixture(2), 3)];
     let mut refused = 0;
     for seed in 0..cases {
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut parts = whole.clone();
+        let mut parts = wholes[seed as usize % wholes.len()].clone();
         for _ in 0..random.u32(1..4) {
             // Records and UV headers come first among the planes, and decide how the rest is read.
             let bytes = match random.u32(..4) {

@@ -8,7 +8,7 @@ use std::{
 };
 
 use vkgrit::{
-    asset::{Asset, FORMAT_VERSION},
+    asset::*,
     glam::{Affine2, DAffine3, DQuat, DVec3, Vec2, Vec3, Vec4},
     import::*,
 };
@@ -85,11 +85,16 @@ fn full_model() -> Model {
         texture: map(8),
         thickness_texture: map(9),
     };
+    // Splats; and floats for positions, with a spread of normals and colours that replace the materials'.
+    let mut rough = with_materials(without_uvs(ball(6, 0.3)), 4);
+    rough.positions[20].x = 1e12;
+    model.materials.push(Material::default());
+    model.meshes.extend([with_materials(leaves(60, 1), 4), rough]);
     model
 }
 
-fn fixture() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/version-1.grit")
+fn fixture(version: u32) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/version-{version}.grit"))
 }
 
 fn assert_holds(asset: &Asset, model: &Model) {
@@ -133,14 +138,31 @@ fn an_asset_comes_back_from_its_file() {
 /// The fixture is never made again: if this fails, files that users keep have stopped working.
 #[test]
 fn a_version_1_file_still_opens() {
-    assert_is_version_1_model(&Asset::open(fixture()).unwrap());
+    assert_is_version_1_model(&Asset::open(fixture(1)).unwrap());
+}
+
+/// Made by saving the bake of [`full_model`].
+#[test]
+fn a_version_2_file_opens() {
+    let asset = Asset::open(fixture(2)).unwrap();
+    assert_holds(&asset, &full_model());
+    let dags: Vec<_> = asset.meshes.iter().map(|mesh| Dag::checked(mesh)).collect();
+    let clusters = || dags.iter().flat_map(|dag| &dag.groups).flat_map(|(_, clusters)| clusters);
+    for flag in [HAS_TANGENT, HAS_SPREAD, REPLACES_COLOR, FLOAT_POSITIONS, IS_SPLATS] {
+        assert!(clusters().any(|cluster| cluster.record.has(flag)), "{flag:#x}");
+    }
+    let finest = |dag: &Dag| dag.cut_at(0.0).iter().map(|cluster| cluster.triangles.len()).sum::<usize>();
+    assert_eq!(dags.iter().map(finest).collect::<Vec<_>>(), [288, 1, 120, 120]);
+    let farthest =
+        dags[3].cut_at(0.0).iter().flat_map(|it| &it.positions).map(|&it| dags[3].to_source(it).x).fold(0.0, f64::max);
+    assert!((farthest / 1e12 - 1.0).abs() < 1e-6, "{farthest}");
 }
 
 #[test]
 fn a_version_1_file_is_saved_whole_in_the_latest_version() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("again.grit");
-    Asset::open(fixture()).unwrap().save(&path).unwrap();
+    Asset::open(fixture(1)).unwrap().save(&path).unwrap();
     assert_eq!(fs::read(&path).unwrap()[8..12], FORMAT_VERSION.to_le_bytes());
     assert_is_version_1_model(&Asset::open(&path).unwrap());
 }
@@ -188,7 +210,7 @@ fn assert_is_version_1_model(asset: &Asset) {
 fn a_failed_save_leaves_the_old_file_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
     let (source, target) = (folder.path().join("source.grit"), folder.path().join("target.grit"));
-    fs::copy(fixture(), &source).unwrap();
+    fs::copy(fixture(1), &source).unwrap();
     fs::write(&target, "old").unwrap();
     let mut asset = Asset::open(&source).unwrap();
     // Its pages can no longer be read, which the save finds only when it has begun to write.
@@ -207,7 +229,7 @@ fn a_saved_file_has_ordinary_permissions() {
     let folder = tempfile::tempdir().unwrap();
     let paths = ["plain", "saved"].map(|name| folder.path().join(name));
     fs::write(&paths[0], "").unwrap();
-    Asset::open(fixture()).unwrap().save(&paths[1]).unwrap();
+    Asset::open(fixture(1)).unwrap().save(&paths[1]).unwrap();
     let [plain, saved] = paths.map(|path| path.metadata().unwrap().permissions());
     assert_eq!(plain, saved);
 }

@@ -1,0 +1,54 @@
+//! The form that witnesses take while their group is simplified.
+
+use glam::{Vec2, Vec3A, Vec4};
+
+use super::{look::Look, surface::NONE};
+use crate::bake::evidence::Witness;
+
+/// What stands for 1 in a witness's normal, and in its colour.
+const NORMAL_ONE: f32 = i16::MAX as f32;
+const COLOR_ONE: f32 = u16::MAX as f32;
+
+/// A witness; or, with no area, a vertex of the patch as it was.
+pub(super) struct Sample {
+    pub position: Vec3A,
+    pub look: Look,
+    pub uvs: [Vec2; 2],
+    pub area: f32,
+    /// In the same triangle.
+    pub next: u32,
+}
+
+impl Sample {
+    pub fn of_witness(Witness { position, area, uvs, mean_normal, color, .. }: Witness, next: u32) -> Self {
+        let look = Look::new(mean_normal.as_vec3() / NORMAL_ONE, color.as_vec4() / COLOR_ONE);
+        Self { position: position.into(), look, uvs, area, next }
+    }
+
+    pub fn into_witness(self, triangle: u32) -> Witness {
+        Witness {
+            position: self.position.into(),
+            area: self.area,
+            uvs: self.uvs,
+            mean_normal: (self.look.mean_normal() * NORMAL_ONE).as_i16vec3(),
+            color: (self.look.color * COLOR_ONE + 0.5).as_u16vec4(),
+            triangle: triangle as u16,
+        }
+    }
+
+    /// One for several that share a triangle, unless there are none.
+    pub fn mean<'a>(mut samples: impl Iterator<Item = &'a Self> + Clone) -> Option<Self> {
+        let (all, first) = (samples.clone(), samples.next()?);
+        let area: f32 = all.clone().map(|sample| sample.area).sum();
+        // Differences from the first keep large coordinates from drowning small ones.
+        let (mut position, mut uvs, mut normal, mut color) = (first.position, first.uvs, Vec3A::ZERO, Vec4::ZERO);
+        for sample in all {
+            let share = sample.area / area;
+            position += (sample.position - first.position) * share;
+            (0..2).for_each(|set| uvs[set] += (sample.uvs[set] - first.uvs[set]) * share);
+            normal += Vec3A::from_vec4(sample.look.normal) * (sample.look.normal.w * share);
+            color += sample.look.color * share;
+        }
+        Some(Self { position, look: Look::new(normal.into(), color), uvs, area, next: NONE })
+    }
+}

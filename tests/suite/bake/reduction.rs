@@ -1,0 +1,64 @@
+//! Meshes that resist edge collapses still end in a small root.
+
+use std::f32::consts::TAU;
+
+use vkgrit::{
+    glam::{Vec2, Vec3},
+    import::{Mesh, Model},
+};
+
+use super::{dag::Dag, shapes::*};
+
+fn assert_reduces(model: Model) {
+    let asset = try_bake(model).unwrap();
+    Dag::checked(&asset.meshes[0]);
+    let counts: Vec<_> = asset.meshes[0].levels.iter().map(|level| level.triangles).collect();
+    assert!((1..=6).contains(&counts[counts.len() - 1]), "{counts:?}");
+    // So the work was linear, too.
+    assert!(counts.iter().sum::<u64>() <= 4 * counts[0], "{counts:?}");
+}
+
+#[test]
+fn touching_cubes_reduce() {
+    let place = |index: u32| Vec3::new((index % 14) as f32, (index / 14 % 14) as f32, (index / 196) as f32);
+    assert_reduces(model(joined((0..14 * 196).map(|index| moved(cube(), |at| at + place(index))))));
+}
+
+#[test]
+fn repeated_faces_reduce() {
+    let once = cube();
+    assert_reduces(model(mesh(once.positions, once.triangles.repeat(1000))));
+}
+
+#[test]
+fn scattered_materials_reduce() {
+    let mut sheet = without_uvs(terrain(90, 1));
+    fastrand::Rng::with_seed(1).shuffle(&mut sheet.triangles);
+    let scattered = with_materials(sheet, 24);
+    let mut colored = model(scattered.clone());
+    colored.materials.iter_mut().zip(0..).for_each(|(material, index)| material.base_color.x = index as f32 / 24.0);
+    assert_reduces(colored);
+    assert_reduces(with_unlike_materials(scattered));
+}
+
+fn circle(corners: u32) -> impl Iterator<Item = Vec3> {
+    (0..corners).map(move |step| Vec2::from_angle(TAU * step as f32 / corners as f32).extend(0.0))
+}
+
+#[test]
+fn a_disc_that_is_fanned_from_its_rim_reduces() {
+    assert_reduces(model(mesh(circle(9000).collect(), (1..8999).map(|at| [0, at, at + 1]).collect())));
+}
+
+#[test]
+fn many_faces_on_one_edge_reduce() {
+    let fins: Mesh =
+        mesh(circle(5000).chain([Vec3::Z, -Vec3::Z]).collect(), (0..5000).map(|at| [at, 5000, 5001]).collect());
+    assert_reduces(model(fins));
+}
+
+#[test]
+fn long_thin_tubes_reduce() {
+    let row = (0..500).map(|index| moved(tube(0.008, 12.0, 12), |at| at + Vec3::Y * 0.1 * index as f32));
+    assert_reduces(model(joined(row)));
+}

@@ -1,0 +1,67 @@
+//! Many small things keep their coverage and their colour.
+
+use std::{f32::consts::TAU, io::Cursor};
+
+use vkgrit::{
+    glam::{Affine2, Quat, Vec2},
+    image::{ImageFormat, Rgba, RgbaImage},
+    import::{Alpha, Image, Mesh, Texture},
+};
+
+use super::*;
+
+const ASLANT: Vec3 = Vec3::new(0.6, 0.35, 0.72);
+
+/// Asserts also that the last view drew splats, and no more than `most`.
+fn assert_dissolves_unseen(model: Model, views: &[(Vec3, f64)], most: u64) {
+    let drawn = assert_looks_right(model, views, 0.02).software().triangles;
+    assert!((1..=most).contains(&drawn.into()), "{drawn} splats");
+}
+
+fn painted(mesh: Mesh, material: Material) -> Model {
+    Model { materials: vec![material], ..model(mesh) }
+}
+
+#[test]
+fn leaves_stay_as_dense() {
+    let green = Material { double_sided: true, ..paint(0.03, 0.25, 0.03) };
+    assert_dissolves_unseen(painted(leaves(12_000, 1), green), &[(ASLANT, 2.2), (Vec3::Z, 4.0)], 3000);
+}
+
+#[test]
+fn cut_out_leaves_keep_the_share_and_colour_of_their_texture() {
+    // Two thirds of it are clear, and of a colour that must not show.
+    let texel = |x: u32, _| Rgba(if x % 12 < 4 { [200, 90, 10, 255] } else { [0, 0, 255, 0] });
+    let mut png = Cursor::new(Vec::new());
+    RgbaImage::from_fn(24, 24, texel).write_to(&mut png, ImageFormat::Png).unwrap();
+    let map = Texture { image: 0, uv_set: 0, transform: Affine2::IDENTITY, sampler: Default::default() };
+    let material =
+        Material { alpha: Alpha::Mask(0.5), double_sided: true, base_color_texture: Some(map), ..paint(1.0, 1.0, 1.0) };
+    let mut mesh = leaves(8000, 2);
+    mesh.uvs[0] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].repeat(8000);
+    let images = vec![Image { name: "leaf".into(), encoded: png.into_inner().into() }];
+    assert_dissolves_unseen(Model { images, ..painted(mesh, material) }, &[(ASLANT, 3.5)], 4000);
+}
+
+#[test]
+fn a_lattice_of_closed_wires_keeps_its_coverage() {
+    let wire = |index: u32| {
+        let turn = Quat::from_rotation_z(TAU / 8.0 + TAU / 4.0 * (index % 2) as f32);
+        moved(tube(0.002, 2.0, 8), |at| turn * (at + Vec3::Y * ((index / 2) as f32 / 40.0 - 1.0) - Vec3::X))
+    };
+    // Seen from both sides, each wire has two faces on any ray, and hides no more for that.
+    let dark = Material { double_sided: true, ..paint(0.05, 0.03, 0.02) };
+    assert_dissolves_unseen(painted(joined((0..160).map(wire)), dark), &[(Vec3::Z, 4.0), (ASLANT, 8.0)], 640);
+}
+
+#[test]
+fn a_slanted_wall_in_running_bond_stays_a_wall() {
+    let turn = Quat::from_rotation_y(0.5) * Quat::from_rotation_x(0.2);
+    let brick = |index: u32| {
+        let (row, column) = ((index / 30) as f32, (index % 30) as f32);
+        let corner = Vec3::new((column + (row / 2.0).fract()) * 0.2 - 3.0, row * 0.1 - 3.0, 0.0);
+        moved(cube(), |at| turn * (corner + at * Vec3::new(0.196, 0.096, 0.1)))
+    };
+    let wall = painted(joined((0..30 * 60).map(brick)), paint(0.5, 0.15, 0.08));
+    assert_dissolves_unseen(wall, &[(Vec3::Z, 12.0), (turn * Vec3::Z, 23.0)], 1500);
+}

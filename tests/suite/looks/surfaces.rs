@@ -1,0 +1,62 @@
+//! Bumps, creases, paint and thin materials stay, or fade to their average.
+
+use vkgrit::{
+    glam::Vec2,
+    import::{Mesh, Surface},
+};
+
+use super::*;
+
+fn square(cells: u32, height: impl Fn(Vec2) -> f32) -> Mesh {
+    without_uvs(sheet(cells, cells, |uv| (2.0 * uv - 1.0).extend(height(2.0 * uv - 1.0))))
+}
+
+#[test]
+fn scales_on_a_scan_keep_their_shading() {
+    let scaled = |at: Vec3| at * (1.0 + 0.012 * (45.0 * at.x).sin() * (45.0 * at.y).sin() * (45.0 * at.z).cos());
+    let scan = moved(without_uvs(ball(110, 0.1)), scaled);
+    assert_simplifies_unseen(model(scan), &[(Vec3::Z, 2.4), (Vec3::ONE, 6.0)], 0.01, 3000);
+}
+
+#[test]
+fn creases_of_a_few_degrees_stay() {
+    // Eight flat facets, each 7 degrees from the next.
+    let height = |at: Vec2| (-3..=3).map(|crease| -0.06 * (at.y - crease as f32 / 4.0).abs()).sum();
+    let facets = Mesh { is_faceted: true, ..square(64, height) };
+    assert_simplifies_unseen(
+        Model { materials: vec![paint(0.6, 0.6, 0.6)], ..model(facets) },
+        &[(Vec3::Z, 2.0)],
+        0.02,
+        200,
+    );
+}
+
+#[test]
+fn knurling_fades_to_its_average() {
+    let zigzag = |along: f32| ((along * 30.0).rem_euclid(1.0) - 0.5).abs() / 30.0;
+    let knurled = Mesh { is_faceted: true, ..square(120, |at| 0.5 * (zigzag(at.x) + zigzag(at.y))) };
+    assert_simplifies_unseen(model(knurled), &[(Vec3::new(0.3, 0.4, 1.0), 5.0)], 0.02, 2000);
+}
+
+#[test]
+fn paint_leaves_no_streak() {
+    let mut plane = square(120, |_| 0.0);
+    let is_painted =
+        |at: &Vec3| (at.y - 0.5 * (4.0 * at.x).sin()).abs() < 0.04 || at.distance(Vec3::new(0.5, -0.6, 0.0)) < 0.06;
+    plane.colors = plane.positions.iter().map(|at| if is_painted(at) { [0, 0, 160, 255] } else { [240; 4] }).collect();
+    let model = Model { materials: vec![paint(1.0, 1.0, 1.0)], ..model(plane) };
+    assert_simplifies_unseen(model, &[(Vec3::Z, 2.0), (Vec3::Z, 4.0)], 0.02, 1000);
+}
+
+#[test]
+fn thin_lines_of_another_material_tint_what_they_lie_in() {
+    let mut plane = square(120, |_| 0.0);
+    let is_line = |triangle: &[u32; 3]| (triangle[0] % 121 + triangle[0] / 121).is_multiple_of(6);
+    plane.triangles.sort_by_key(is_line);
+    let (others, all) = (plane.triangles.partition_point(|it| !is_line(it)), plane.triangles.len());
+    plane.surfaces =
+        vec![Surface { triangles: 0..others, material: 0 }, Surface { triangles: others..all, material: 1 }];
+    // They differ in more than colour, so they cannot simply become one material.
+    let materials = vec![paint(0.8, 0.8, 0.8), Material { roughness: 0.7, ..paint(0.0, 0.3, 0.0) }];
+    assert_simplifies_unseen(Model { materials, ..model(plane) }, &[(Vec3::Z, 2.0), (Vec3::Z, 6.0)], 0.02, 1500);
+}
