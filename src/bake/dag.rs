@@ -216,7 +216,7 @@ impl Members {
         let meshlets = self.clusters.into_iter().map(|cluster| cluster.meshlet).collect();
         let patch = Patch::join(meshlets, |vertex| if is_source { context.palette.coarsen(vertex) } else { vertex });
         let clouds = self.clouds.into_iter().map(|(cloud, _)| cloud).collect();
-        let Halved { patch, cloud, errors } = halve(patch, clouds, is_source, shards, effort, context);
+        let Halved { patch, cloud, errors } = halve(patch, clouds, depth, shards, effort, context);
         let meshlets = patch.split();
 
         let border_drift = inherited_drift + errors.border;

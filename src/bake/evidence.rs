@@ -2,6 +2,7 @@
 //! level below, whose own faults would then add up unseen.
 
 use glam::{I16Vec3, U16Vec4, Vec2, Vec3};
+use rayon::prelude::*;
 
 /// A small piece of the source, and how it looks on average. There are millions, so the look is kept in 16 bits.
 #[derive(Clone, Copy)]
@@ -28,8 +29,12 @@ pub(super) struct Probe {
 #[derive(Default)]
 pub(super) struct Evidence {
     pub witnesses: Vec<Witness>,
-    pub probes: Vec<Probe>,
+    /// In batches, which threads take in turn: the last levels have few groups, and all the probes.
+    pub probes: Vec<Vec<Probe>>,
 }
+
+/// Batches with fewer probes are joined.
+const LEAST_BATCH: usize = 4096;
 
 impl Evidence {
     /// So it is at full detail, where the vertices speak for themselves.
@@ -39,21 +44,34 @@ impl Evidence {
 
     /// `places` has each triangle's new number.
     pub fn renumber(&mut self, places: &[u32]) {
-        self.witnesses.iter_mut().for_each(|witness| witness.triangle = places[witness.triangle as usize] as u16);
-        self.probes.iter_mut().for_each(|probe| probe.triangle = places[probe.triangle as usize] as u16);
+        let renumber = |triangle: &mut u16| *triangle = places[usize::from(*triangle)] as u16;
+        self.witnesses.iter_mut().for_each(|witness| renumber(&mut witness.triangle));
+        self.probes.par_iter_mut().for_each(|batch| batch.iter_mut().for_each(|probe| renumber(&mut probe.triangle)));
     }
 
     pub fn append(&mut self, mut other: Self, places: &[u32]) {
         other.renumber(places);
         self.witnesses.append(&mut other.witnesses);
-        self.probes.append(&mut other.probes);
+        for batch in other.probes {
+            match self.probes.last_mut() {
+                Some(last) if last.len().max(batch.len()) < LEAST_BATCH => last.extend(batch),
+                _ => self.probes.push(batch),
+            }
+        }
     }
 
     /// Shares it out among clusters, given each triangle's cluster and its place in that.
     pub fn deal(self, homes: &[(u32, u32)], clusters: usize) -> Vec<Self> {
         let witnesses = deal(self.witnesses, homes, clusters, |witness| &mut witness.triangle);
-        let probes = deal(self.probes, homes, clusters, |probe| &mut probe.triangle);
-        witnesses.into_iter().zip(probes).map(|(witnesses, probes)| Self { witnesses, probes }).collect()
+        let mut shares: Vec<_> =
+            witnesses.into_iter().map(|witnesses| Self { witnesses, probes: Vec::new() }).collect();
+        let dealt: Vec<_> =
+            self.probes.into_par_iter().map(|it| deal(it, homes, clusters, |probe| &mut probe.triangle)).collect();
+        for batches in dealt {
+            let given = shares.iter_mut().zip(batches).filter(|(_, batch)| !batch.is_empty());
+            given.for_each(|(share, batch)| share.probes.push(batch));
+        }
+        shares
     }
 }
 

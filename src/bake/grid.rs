@@ -45,8 +45,8 @@ impl Grid {
         let (min, max) = (aabb.min.as_dvec3(), aabb.max.as_dvec3());
         let tiling = [0, 1].map(|set| tiling(mesh, materials, set));
         let sums = Sums::measure(mesh, tiling);
-        let is_stretched =
-            |scale: f64| sums.mean_width() / scale < STEPS_WHEN_STRETCHED * f64::from(FINEST_EXPONENT).exp2();
+        let least_steady_width = STEPS_WHEN_STRETCHED * f64::from(FINEST_EXPONENT).exp2();
+        let is_stretched = |scale: f64| sums.area > 0.0 && sums.mean_width() / scale < least_steady_width;
         let (center, scale) = Some(centered_frame(min, max))
             .filter(|&(center, scale)| !is_stretched(scale) && floats_suffice(mesh, center, scale, sums.least_width))
             .unwrap_or_else(|| exact_frame(min, max));

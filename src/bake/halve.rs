@@ -28,11 +28,11 @@ const CELL_GROWTH: f32 = 1.19;
 /// mostly locked would otherwise pay any error for its half, and hand that on to all its parents.
 const PATIENCE: f32 = 1.12;
 
-/// `is_source` says that the patch is at full detail.
+/// `depth` counts the levels from full detail up to the patch's.
 pub(super) fn halve(
     patch: Patch,
     clouds: Vec<Cloud>,
-    is_source: bool,
+    depth: u32,
     shards: &Shards,
     effort: Effort,
     context: &Context,
@@ -44,7 +44,7 @@ pub(super) fn halve(
     let target = if half > 3 * whole / 4 { (half + whole / 2) / whole * whole } else { half };
 
     let gatherer = Gatherer::new(clouds, &patch, shards);
-    let mut simplifier = Simplifier::new(patch, is_source, splats > 0, effort, context);
+    let mut simplifier = Simplifier::new(patch, depth, splats > 0, effort, context);
     if splats == 0 && !simplifier.is_aggregate() {
         simplifier.collapse_down_to(target, f32::MAX);
         let (patch, errors) = simplifier.finish();

@@ -1,44 +1,28 @@
 //! One edge collapse: worked out beside the surface, so that it can be judged before it is applied.
 
-use glam::{Vec2, Vec3A, Vec4};
+use glam::{Vec2, Vec3A};
 
 use super::{
     hull,
     locate::Locator,
     look::Look,
     quadric::Placement,
+    sides::{Seams, Sides},
     surface::{Corner, NONE, Surface, Wedge, other_corners},
 };
-use crate::bake::{grid::Grid, layers::Clearance, patch::Vertex};
+use crate::bake::{grid::Grid, layers::Clearance};
 
 /// A triangle that turns by an angle with a smaller cosine is taken to have folded over.
 const FOLD_COSINE: f32 = 0.2;
-/// Normals with a smaller cosine are those of a sheet's two faces, which are never seen together.
-const OPPOSITE_COSINE: f32 = -0.5;
 /// No collapse touches more triangles, or the hub of a fan would take quadratic time. Its rim goes first.
 pub(super) const MOST_TRIANGLES: usize = 32;
-
-/// What becomes of creases and borders of paint at the merged point. Seams of UVs and materials always stay.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Seams {
-    Keep,
-    Fade,
-}
 
 /// A triangle at one of the ends, as it is before the collapse.
 pub(super) struct Affected {
     /// Its corner at that end.
     pub corner: u32,
-    /// Indexes [`Collapse::sides`], unless its side of a seam will have no triangle left.
+    /// Indexes [`Sides::wedges`], unless its side of a seam will have no triangle left.
     pub side: Option<usize>,
-}
-
-/// A wedge at one of the ends.
-struct OldWedge {
-    wedge: u32,
-    point: u32,
-    /// Another at that point, or itself.
-    fades_into: u32,
 }
 
 /// A triangle that remains at the merged point.
@@ -78,10 +62,7 @@ pub(super) struct Collapse {
     /// Those that remain come first, in the order of `fan`.
     pub affected: Vec<Affected>,
     pub fan: Vec<Blade>,
-    /// The merged point's wedges.
-    pub sides: Vec<Wedge>,
-    /// Whether [`Seams::Keep`] would have given another result.
-    pub has_faded: bool,
+    pub sides: Sides,
     /// Points that lose their last triangle.
     pub orphans: Vec<u32>,
     /// The measurement fills these in.
@@ -90,9 +71,6 @@ pub(super) struct Collapse {
     clearance: Option<Clearance>,
     /// The triangles on the edge, each by a corner, with its third point.
     removed: Vec<(u32, u32)>,
-    old_wedges: Vec<OldWedge>,
-    /// Old wedges and their sides. The first entry for a wedge counts.
-    successors: Vec<(u32, usize)>,
     /// For each point, the last plan in which it was found beside the point that stays.
     beside: Vec<u32>,
     plans: u32,
@@ -111,14 +89,14 @@ impl Collapse {
     ) -> Option<f32> {
         let along = placement.along;
         self.ends = if along == 1.0 { [b, a] } else { [a, b] };
-        self.has_faded = false;
+        self.sides.clear();
         let [stays, goes] = self.ends.map(|end| &surface.points[end as usize]);
         if (stays.valence + goes.valence) as usize > MOST_TRIANGLES {
             return None;
         }
         self.gather(surface, [a, b], along, seams);
         let is_whole_surface = self.removed.len() == surface.triangles;
-        if is_whole_surface || if a == b { !self.has_faded } else { self.removed.is_empty() } {
+        if is_whole_surface || if a == b { !self.sides.has_faded } else { self.removed.is_empty() } {
             return None;
         }
 
@@ -140,14 +118,11 @@ impl Collapse {
     fn gather(&mut self, surface: &Surface, [a, b]: [u32; 2], along: f32, seams: Seams) {
         self.affected.clear();
         self.removed.clear();
-        self.sides.clear();
-        self.old_wedges.clear();
-        self.successors.clear();
         for (end, other) in [(a, b), (b, a)].into_iter().take(if a == b { 1 } else { 2 }) {
             let is_on_seam = surface.points[end as usize].is_on_seam;
             for (index, corner) in surface.corners_at(end).enumerate() {
                 if is_on_seam || index == 0 {
-                    self.add_wedge(surface, corner, seams);
+                    self.sides.add_old(surface, corner, seams);
                 }
                 let rim = other_corners(corner).map(|corner| surface.corners[corner].point);
                 match rim.iter().position(|&point| point == other) {
@@ -160,66 +135,10 @@ impl Collapse {
         for index in 0..self.removed.len() {
             let (corner, _) = self.removed[index];
             let at_b = other_corners(corner).into_iter().find(|&other| surface.corners[other].point == b);
-            let pair =
-                [corner as usize, at_b.expect("it is on the edge")].map(|it| self.faded(surface.corners[it].wedge));
-            self.merge_wedges(surface, pair, along);
+            let pair = [corner as usize, at_b.expect("it is on the edge")].map(|it| surface.corners[it].wedge);
+            self.sides.merge(surface, pair, along);
             self.affected.push(Affected { corner, side: None });
         }
-    }
-
-    fn add_wedge(&mut self, surface: &Surface, corner: u32, seams: Seams) {
-        let Corner { point, wedge, .. } = surface.corners[corner as usize];
-        if self.old_wedges.iter().any(|known| known.wedge == wedge) {
-            return;
-        }
-        let own = &surface.wedges[wedge as usize];
-        let takes_it = |other: &&OldWedge| {
-            other.point == point
-                && other.fades_into == other.wedge
-                && can_fade(own, &surface.wedges[other.wedge as usize])
-        };
-        let may_fade = seams == Seams::Fade && !surface.points[point as usize].is_locked;
-        let fades_into = self.old_wedges.iter().filter(|_| may_fade).find(takes_it).map_or(wedge, |other| other.wedge);
-        self.has_faded |= fades_into != wedge;
-        self.old_wedges.push(OldWedge { wedge, point, fades_into });
-    }
-
-    fn faded(&self, wedge: u32) -> u32 {
-        let old = self.old_wedges.iter().filter(|_| self.has_faded).find(|old| old.wedge == wedge);
-        old.map_or(wedge, |old| old.fades_into)
-    }
-
-    fn side_of(&self, wedge: u32) -> Option<usize> {
-        self.successors.iter().find(|(old, _)| *old == wedge).map(|&(_, side)| side)
-    }
-
-    /// The wedges at the two ends of one side of the edge become one.
-    fn merge_wedges(&mut self, surface: &Surface, pair: [u32; 2], along: f32) {
-        if pair.iter().all(|&wedge| self.side_of(wedge).is_some()) {
-            return;
-        }
-        let [from, to] = pair.map(|wedge| &surface.wedges[wedge as usize]);
-        let merged = match along {
-            0.0 => *from,
-            1.0 => *to,
-            _ => {
-                let uvs = [0, 1].map(|set| from.vertex.uvs[set] + (to.vertex.uvs[set] - from.vertex.uvs[set]) * along);
-                let vertex =
-                    Vertex { uvs, tangent: from.vertex.tangent.towards(to.vertex.tangent, along), ..from.vertex };
-                Wedge {
-                    vertex,
-                    look: (from.look + (to.look - from.look) * along).normalized(),
-                    is_locked: false,
-                    sample: NONE,
-                }
-            }
-        };
-        let is_same = |side: &Wedge| side.vertex == merged.vertex && side.look == merged.look;
-        let side = self.sides.iter().position(is_same).unwrap_or_else(|| {
-            self.sides.push(merged);
-            self.sides.len() - 1
-        });
-        self.successors.extend(pair.map(|wedge| (wedge, side)));
     }
 
     /// Returns the size of the largest fold or dragged seam.
@@ -236,17 +155,10 @@ impl Collapse {
             let folds =
                 turn * turn.abs() <= FOLD_COSINE * FOLD_COSINE * old_size * new.length_squared() && old_size > 0.0;
 
-            let wedge = self.faded(apex.wedge);
-            // If no triangle on the edge has this wedge, its seam is dragged sideways.
-            let is_dragged = self.side_of(wedge).is_none();
-            if is_dragged {
-                self.successors.push((wedge, self.sides.len()));
-                self.sides.push(surface.wedges[wedge as usize]);
-            }
+            let (side, is_dragged) = self.sides.keep(surface, apex.wedge);
             if folds || is_dragged {
                 flaw = flaw.max(old_position.distance(self.position));
             }
-            let side = self.side_of(wedge).expect("it has one now");
             self.affected[index].side = Some(side);
             self.fan.push(Blade { corner, side, rim, spokes });
         }
@@ -258,7 +170,7 @@ impl Collapse {
     }
 
     fn remaining_side(&self, wedge: u32) -> Option<usize> {
-        self.side_of(self.faded(wedge)).filter(|&side| self.fan.iter().any(|blade| blade.side == side))
+        self.sides.side_of(wedge).filter(|&side| self.fan.iter().any(|blade| blade.side == side))
     }
 
     /// Lists every sample that needs a new place, but does not find those.
@@ -277,7 +189,7 @@ impl Collapse {
             let wedge = surface.corners[old.corner as usize].wedge;
             landings.extend(surface.samples_in(old.corner / 3).map(|sample| lifted(sample, wedge, old.side)));
         }
-        let of_ends = self.old_wedges.iter().map(|old| (old.wedge, self.remaining_side(old.wedge)));
+        let of_ends = self.sides.old_wedges().map(|wedge| (wedge, self.remaining_side(wedge)));
         let of_orphans = self.orphans.iter().flat_map(|&point| surface.corners_at(point).take(1));
         for (wedge, side) in of_ends.chain(of_orphans.map(|corner| (surface.corners[corner as usize].wedge, None))) {
             let sample = surface.wedges[wedge as usize].sample;
@@ -340,14 +252,14 @@ impl Collapse {
         for &Blade { corner, side, .. } in &self.fan {
             if places[side] == NONE {
                 places[side] = surface.corners[corner as usize].wedge;
-                surface.wedges[places[side] as usize] = Wedge { sample: NONE, ..self.sides[side] };
+                surface.wedges[places[side] as usize] = Wedge { sample: NONE, ..self.sides.wedges[side] };
             }
             let wedge = places[side];
             surface.corners[corner as usize] = Corner { point: stays, wedge, next: first_corner };
             first_corner = corner;
         }
         surface.points[stays as usize].first_corner = first_corner;
-        surface.points[stays as usize].is_on_seam = self.sides.len() > 1;
+        surface.points[stays as usize].is_on_seam = self.sides.wedges.len() > 1;
         if stays == goes {
             return;
         }
@@ -386,7 +298,7 @@ impl Collapse {
 
     pub fn wedges_of<'a>(&'a self, blade: &Blade, surface: &'a Surface) -> [&'a Wedge; 3] {
         let [first, second] = blade.rim.map(|corner| &surface.wedges[corner.wedge as usize]);
-        [&self.sides[blade.side], first, second]
+        [&self.sides.wedges[blade.side], first, second]
     }
 }
 
@@ -394,11 +306,4 @@ impl Collapse {
 pub(super) fn uv_at(wedges: [&Wedge; 3], set: usize, at: Vec2) -> Vec2 {
     let [apex, first, second] = wedges.map(|wedge| wedge.vertex.uvs[set]);
     apex + (first - apex) * at.x + (second - apex) * at.y
-}
-
-/// Whether two wedges at one point differ only in what can be averaged.
-fn can_fade(a: &Wedge, b: &Wedge) -> bool {
-    let [first, second] =
-        [a, b].map(|wedge| (wedge.vertex.material, wedge.vertex.uvs, Vec4::from(wedge.vertex.tangent).w));
-    first == second && a.look.direction().dot(b.look.direction()) > OPPOSITE_COSINE
 }

@@ -104,7 +104,7 @@ impl Collapse {
         self.locator.set(&self.fan);
         let all = u32::MAX >> (u32::BITS - self.fan.len() as u32);
         let on_side = |side| self.fan.iter().rev().fold(0, |bits, blade| (bits << 1) | u32::from(blade.side == side));
-        let open_to = |landing: &Landing| landing.side.filter(|_| self.sides.len() > 1).map_or(all, on_side);
+        let open_to = |landing: &Landing| landing.side.filter(|_| self.sides.wedges.len() > 1).map_or(all, on_side);
         let offset_of = |landing: &Landing| surface.samples[landing.sample as usize].position - self.position;
         for landing in &mut self.landings {
             (landing.blade, landing.at) = self.locator.find(offset_of(landing), open_to(landing));
@@ -132,7 +132,7 @@ impl Collapse {
 
     /// Gives each side the look that, with the rim as it is, is nearest to its witnesses by least squares.
     fn fit_sides(&mut self, surface: &Surface) {
-        for (side, wedge) in self.sides.iter_mut().enumerate() {
+        for (side, wedge) in self.sides.wedges.iter_mut().enumerate() {
             let (mut pull, mut weight, mut area) = (Look::default(), 0.0, 0.0);
             let (apex, mut range) = (wedge.look, [wedge.look.color; 2]);
             for landing in self.landings.iter_mut().filter(|it| self.fan[it.blade].side == side) {
@@ -164,8 +164,8 @@ impl Collapse {
             let (blade, witness) = (&self.fan[landing.blade], &surface.samples[landing.sample as usize]);
             let mut contrast = witness.look.contrast(landing.wrong, context);
             if landing.side.is_none() {
-                let is_unlike =
-                    surface.wedges[landing.wedge as usize].vertex.material != self.sides[blade.side].vertex.material;
+                let is_unlike = surface.wedges[landing.wedge as usize].vertex.material
+                    != self.sides.wedges[blade.side].vertex.material;
                 contrast += if has_uvs || is_unlike { MATERIAL_CONTRAST } else { 0.0 };
             } else if has_uvs {
                 slide = slide.max(squared_slide(
@@ -198,7 +198,7 @@ impl Collapse {
     /// Of the area that passes from one side of a seam to another. Thin lines would otherwise starve, each step
     /// moving their sides by too little to count.
     fn shift_error(&self, surface: &Surface, context: &Context) -> f32 {
-        if self.sides.len() == 1 {
+        if self.sides.wedges.len() == 1 {
             return 0.0;
         }
         let [all_before, all_after] = self.areas(surface, |_| true);
@@ -209,9 +209,9 @@ impl Collapse {
             };
             let [before, after] = self.areas(surface, |it| it == Some(index));
             (after / all_after - before / all_before).abs()
-                * seen(self.sides.iter().map(contrast_to).fold(0.0, f32::max))
+                * seen(self.sides.wedges.iter().map(contrast_to).fold(0.0, f32::max))
         };
-        let shifted = self.sides.iter().enumerate().map(of_side).fold(0.0, f32::max) * all_after.sqrt() / 2.0;
+        let shifted = self.sides.wedges.iter().enumerate().map(of_side).fold(0.0, f32::max) * all_after.sqrt() / 2.0;
         shifted.min(self.fan.iter().map(Blade::blur).fold(0.0, f32::max))
     }
 

@@ -11,17 +11,20 @@ mod locate;
 mod look;
 mod measure;
 mod parts;
+mod prepare;
 mod probes;
 mod quadric;
 mod queue;
 mod sample;
+mod sides;
 mod surface;
 
 use self::{
-    collapse::{Collapse, Seams},
+    collapse::Collapse,
     parts::Parts,
     quadric::Placement,
     queue::Queue,
+    sides::Seams,
     surface::{Edge, Point, Surface},
 };
 use super::{
@@ -30,12 +33,16 @@ use super::{
     halve::Effort,
     patch::{Patch, Vertex},
 };
+use crate::asset::LOCAL_RADIUS;
 
 /// Two surfaces can be farthest apart where their edges cross, between the points that are measured.
-pub(super) const UNSAMPLED_MARGIN: f32 = 1.1;
-/// Edges that are measured at the start, and the share of them that halving is taken to reach.
+pub(super) const UNSAMPLED_MARGIN: f32 = 1.2;
+/// A pinch leaves a surface that is no longer a manifold, so it costs this many times its loop more than that; but no
+/// more than this length, or the last few triangles of a mesh with a handle would hardly ever be drawn.
+const PINCH_PENALTY: f32 = 3.0;
+const MOST_PINCH_PENALTY: f32 = LOCAL_RADIUS / 6.0;
+/// Edges that are measured at the start, to learn what halving will cost.
 const POLLED_EDGES: usize = 48;
-const AFFORDABLE_SHARE: f32 = 0.5;
 
 /// How far a simplified surface strays from the source, in local units.
 #[derive(Clone, Copy, Default)]
@@ -77,8 +84,8 @@ impl Errors {
 
 impl<'a> Simplifier<'a> {
     /// `has_splats` says that some of the group has dissolved already.
-    pub fn new(patch: Patch, is_source: bool, has_splats: bool, effort: Effort, context: &'a Context) -> Self {
-        let (surface, edges) = Surface::new(patch, is_source, context);
+    pub fn new(patch: Patch, depth: u32, has_splats: bool, effort: Effort, context: &'a Context) -> Self {
+        let (surface, edges) = Surface::new(patch, depth, context);
         let parts = Parts::new(&surface, &edges, has_splats, effort, context);
         let mut queue = Queue::new(edges.len());
         for edge in &edges {
@@ -102,12 +109,13 @@ impl<'a> Simplifier<'a> {
             let edge = edges[random.usize(..edges.len())].ends;
             let placement = self.surface.place(edge)?;
             let faded = self.judge(edge, placement, Seams::Fade, f32::MAX);
-            let kept = self.collapse.has_faded.then(|| self.judge(edge, placement, Seams::Keep, f32::MAX)).flatten();
+            let kept =
+                self.collapse.sides.has_faded.then(|| self.judge(edge, placement, Seams::Keep, f32::MAX)).flatten();
             faded.into_iter().chain(kept).map(Errors::cost).reduce(f32::min)
         };
         let mut costs: Vec<f32> = (0..POLLED_EDGES).filter_map(cost).collect();
         costs.sort_by(f32::total_cmp);
-        costs.get((AFFORDABLE_SHARE * costs.len() as f32) as usize).copied().unwrap_or(0.0)
+        costs.get((self.surface.guess.affordable_share * costs.len() as f32) as usize).copied().unwrap_or(0.0)
     }
 
     pub fn triangles(&self) -> usize {
@@ -131,7 +139,7 @@ impl<'a> Simplifier<'a> {
             let faded = self.attempt(edge, placement, Seams::Fade, allowed);
             let kept = match faded {
                 Some(cost) if cost <= allowed => continue,
-                _ if self.collapse.has_faded => self.attempt(edge, placement, Seams::Keep, allowed),
+                _ if self.collapse.sides.has_faded => self.attempt(edge, placement, Seams::Keep, allowed),
                 _ => None,
             };
             if let Some(cost) = faded.into_iter().chain(kept).reduce(f32::min).filter(|&cost| cost > allowed) {
@@ -149,7 +157,8 @@ impl<'a> Simplifier<'a> {
         }
         let mut errors = self.collapse.measure(&self.surface, allowed, self.context);
         if errors.cost() <= allowed {
-            errors.looks = errors.looks.max(self.collapse.pinch(&self.surface)?);
+            let pinch = self.collapse.pinch(&self.surface)?;
+            errors.looks = errors.looks.max(pinch + (PINCH_PENALTY * pinch).min(MOST_PINCH_PENALTY));
         }
         let area_change = || self.collapse.area_change(&self.surface);
         (!self.parts.forbids(edge[0], errors.distance.max(errors.border), area_change)).then(|| errors.max(flawed))

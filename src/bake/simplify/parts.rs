@@ -23,7 +23,7 @@ const MOST_AREA_CHANGE: f32 = 0.02;
 /// ... unless it only smooths bumps, and moves the surface by less than this share of the part's cell.
 const BUMP_SHARE: f32 = 0.01;
 /// Elsewhere a part gets its area back once it strays by this share of its cell.
-const SHRINKING_SHARE: f32 = 0.05;
+const SHRINKING_SHARE: f32 = 0.1;
 
 #[derive(Clone, Copy, Default)]
 struct Part {

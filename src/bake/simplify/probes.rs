@@ -9,9 +9,6 @@ use crate::bake::{
     evidence::Probe,
 };
 
-/// Probes that one thread takes at a time. The last levels have few groups, and all the probes.
-const BATCH: usize = 1 << 14;
-
 impl Surface {
     /// The greatest distance from a probe to the surface, or `at_least`. Each probe moves to a triangle within that.
     pub fn farthest_probe(&mut self, at_least: f32) -> f32 {
@@ -19,8 +16,8 @@ impl Surface {
         if self.triangles == 0 {
             return at_least;
         }
-        let of_batch = |batch: &mut [Probe]| self.settle(batch, at_least * at_least);
-        let farthest = probes.par_chunks_mut(BATCH).map(of_batch).reduce(|| at_least * at_least, f32::max);
+        let of_batch = |batch: &mut Vec<Probe>| self.settle(batch, at_least * at_least);
+        let farthest = probes.par_iter_mut().map(of_batch).reduce(|| at_least * at_least, f32::max);
         self.probes = probes;
         farthest.sqrt()
     }

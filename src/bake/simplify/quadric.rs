@@ -64,11 +64,29 @@ const PEAK_OVER_MEAN: f32 = 1.5;
 /// A share of an edge's length counts as its cost, so that flat regions lose their short edges first.
 const LENGTH_COST: f32 = 1e-4;
 
-/// The contrast along an edge that an even curve may have, what the rest is guessed to cost for each unit of length,
-/// and the most that it is.
-const SMOOTH_CONTRAST: f32 = 0.25;
-const LOOK_GUESS: f32 = 0.2;
+/// No look is guessed to cost more than this share of its edge's length.
 const MOST_LOOK_GUESS: f32 = 0.4;
+
+/// What to expect of edges before they are measured.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Guess {
+    /// The contrast along an edge that an even curve may have, and what the rest costs for each unit of length.
+    smooth_contrast: f32,
+    look_cost: f32,
+    /// The share of the edges, from the cheapest on, whose cost halving is taken to reach.
+    pub affordable_share: f32,
+}
+
+impl Guess {
+    /// A bolder guess saves measuring, and orders the collapses a little worse. The first three levels are nearly all
+    /// of the bake's work, and the others are most of what is drawn.
+    pub fn at(depth: u32) -> Self {
+        match depth {
+            0..3 => Self { smooth_contrast: 0.05, look_cost: 0.35, affordable_share: 0.6 },
+            _ => Self { smooth_contrast: 0.25, look_cost: 0.2, affordable_share: 0.45 },
+        }
+    }
+}
 
 impl Surface {
     /// Picks a place on the edge, then lifts it along the normal. It never moves sideways, so attributes that are
@@ -98,8 +116,9 @@ impl Surface {
         let mean_distance = (sum.constant.max(0.0) / (sum.weight + 1e-30)).sqrt();
         // Where the ends differ in shade, the look is likely to cost more than the shape. Guessing so saves measuring.
         let has_shades = start.shade != Vec3A::ZERO && end.shade != Vec3A::ZERO;
-        let contrast = if has_shades { (start.shade.distance(end.shade) - SMOOTH_CONTRAST).max(0.0) } else { 0.0 };
-        let for_look = (LOOK_GUESS * contrast).min(MOST_LOOK_GUESS) * length;
+        let contrast =
+            if has_shades { (start.shade.distance(end.shade) - self.guess.smooth_contrast).max(0.0) } else { 0.0 };
+        let for_look = (self.guess.look_cost * contrast).min(MOST_LOOK_GUESS) * length;
         Some(Placement { position, along, cost: (PEAK_OVER_MEAN * mean_distance).max(for_look) + LENGTH_COST * length })
     }
 }
