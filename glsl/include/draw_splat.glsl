@@ -12,7 +12,7 @@ const int SMALL_SPLAT_SIDE = 16;
 
 struct PlacedSplat {
     mat4 ball_to_clip;
-    vec3 mean_normal;
+    vec4 plane;
     float optical_depth;
     uint id, seed;
     ivec4 box; // its first and last pixel
@@ -28,7 +28,7 @@ PlacedSplat placeSplat(uint id) {
     PlacedSplat placed;
     placed.ball_to_clip = ballToClip(toClip, splat);
     Aspect aspect = aspectOf(splat, towardsEye(placed.ball_to_clip));
-    placed.mean_normal = aspect.normals * aspect.shares;
+    placed.plane = planeOf(splat, aspect);
     placed.optical_depth = aspect.optical_depth;
     placed.id = id;
     placed.seed = hash(hash(instance + fingerprint(cluster)) + index);
@@ -48,7 +48,7 @@ void drawSplatAt(PlacedSplat splat, ivec2 pixel) {
     if (!isAmong(opacity, seed, hash(~seed))) return;
 
     // Well inside the ball, and so inside the bounds that culling relied on.
-    vec4 clip = transformPoint(splat.ball_to_clip, 0.99 * stoppingPoint(passage, splat.mean_normal));
+    vec4 clip = transformPoint(splat.ball_to_clip, 0.99 * stoppingPoint(passage, splat.plane));
     if (clip.z > 0 && clip.z <= clip.w) writePixel(pixel, depthOf(clip), splat.id);
 }
 

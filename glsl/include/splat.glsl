@@ -15,7 +15,7 @@ struct Splat {
     vec3 center;
     float radius;
     vec3 color;
-    float fill;
+    float fill, relief;
     mat4x3 normals; // a column for each facet
     vec4 fronts, backs;
 };
@@ -43,6 +43,7 @@ Splat splatOf(uint index, Cluster cluster, uint vertex) {
     splat.radius = unpackHalf2x16(cluster.center_errors.tag).y;
     splat.color = fromSrgb(unpackUnorm4x8(pool_words[first]).rgb);
     splat.fill = unpackUnorm4x8(pool_words[first + 1]).z;
+    splat.relief = unpackUnorm4x8(pool_words[first + 1]).w;
     float greatest = unpackHalf2x16(pool_words[first + 1]).x;
     [[unroll]] for (uint facet = 0; facet < SPLAT_FACETS; facet++) {
         vec4 bytes = unpackUnorm4x8(pool_words[first + 2 + facet]);
@@ -120,11 +121,17 @@ vec3 towardsEye(mat4 ballToClip) {
     return step.z * center.w > center.z * step.w ? along : -along;
 }
 
-// Where a ray is stopped, if it is: on the plane through the centre that the visible faces lie in on average.
-vec3 stoppingPoint(Passage passage, vec3 meanNormal) {
+// The plane that the visible faces lie in on average: a normal, and its product with any point of the plane.
+vec4 planeOf(Splat splat, Aspect aspect) {
+    vec3 normal = aspect.normals * aspect.shares;
+    return vec4(normal, splat.relief * dot(normal, aspect.normals[0]));
+}
+
+// Where a ray is stopped, if it is: as near to that plane as the ball allows.
+vec3 stoppingPoint(Passage passage, vec4 plane) {
     float halfChord = sqrt(max(1 - dot(passage.nearest, passage.nearest), 0));
-    float cosine = dot(passage.direction, meanNormal);
-    float toPlane = abs(cosine) > 1e-6 ? -dot(passage.nearest, meanNormal) / cosine : 0;
+    float cosine = dot(passage.direction, plane.xyz);
+    float toPlane = abs(cosine) > 1e-6 ? (plane.w - dot(passage.nearest, plane.xyz)) / cosine : 0;
     return passage.nearest + passage.direction * clamp(toPlane, -halfChord, halfChord);
 }
 

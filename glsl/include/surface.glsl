@@ -195,7 +195,7 @@ MaterialPoint readSplat(inout Surface surface, Triangle named, ivec2 pixel) {
     Splat splat = splatOf(named.cluster_index, named.cluster, named.index);
     mat4 toClip = ballToClip(localToClip(view.draw, named.instance), splat);
     Aspect aspect = aspectOf(splat, towardsEye(toClip));
-    vec3 offset = stoppingPoint(passageAt(toClip, clipPointOf(pixel)), aspect.normals * aspect.shares);
+    vec3 offset = stoppingPoint(passageAt(toClip, clipPointOf(pixel)), planeOf(splat, aspect));
     placeSurface(surface, named.instance, splat.center + offset * splat.radius);
 
     surface.has_facets = true;

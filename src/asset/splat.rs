@@ -18,6 +18,8 @@ pub struct Splat {
     pub facets: [Facet; SPLAT_FACETS],
     /// If the faces tile a sheet along the first facet, the share of it that they cover; else zero.
     pub fill: f32,
+    /// How far that sheet's face stands before the centre, in radii. Bricks would otherwise sink into their mortar.
+    pub relief: f32,
 }
 
 /// The faces of a splat that lie about one way.
@@ -32,13 +34,14 @@ pub struct Facet {
 }
 
 impl Splat {
-    /// The greatest depth as a half, with the fill in the byte above. Then for each facet four bytes: its octahedral
+    /// The greatest depth as a half, with the fill and the relief in the bytes above. Then for each facet four bytes: its octahedral
     /// normal, and its front and back as shares of that greatest depth.
     pub(crate) fn pack(&self) -> [u32; 1 + SPLAT_FACETS] {
         let byte = |share: f32| (share * 255.0).round() as u8;
         let greatest = self.facets.iter().map(|facet| facet.front.max(facet.back)).fold(0.0, f32::max);
         let half = f16::from_f32(greatest).min(f16::MAX);
-        let mut words = [u32::from(half.to_bits()) | (u32::from(byte(self.fill)) << 16); 1 + SPLAT_FACETS];
+        let [low, high] = half.to_le_bytes();
+        let mut words = [u32::from_le_bytes([low, high, byte(self.fill), byte(self.relief)]); 1 + SPLAT_FACETS];
         for (word, facet) in words[1..].iter_mut().zip(self.facets) {
             let [x, y] = encode_normal(facet.normal, NORMAL_BITS).as_u8vec2().to_array();
             *word = u32::from_le_bytes([x, y, byte(facet.front / greatest), byte(facet.back / greatest)]);
@@ -54,6 +57,6 @@ impl Splat {
             let normal = decode_normal(UVec2::new(x.into(), y.into()), NORMAL_BITS);
             Facet { normal, front: greatest * share(front), back: greatest * share(back) }
         };
-        Self { facets: facets.map(facet), fill: share((first >> 16) as u8) }
+        Self { facets: facets.map(facet), fill: share((first >> 16) as u8), relief: share((first >> 24) as u8) }
     }
 }

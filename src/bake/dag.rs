@@ -24,7 +24,7 @@ const ROOT_PRIMITIVES: usize = 6;
 const STUCK_SHARE: f64 = 0.9;
 
 /// What the first level's distance may be understated by, as a share, beyond the margin of all levels.
-const FIRST_LEVEL_MARGIN: f32 = 0.5;
+const FIRST_LEVEL_MARGIN: f32 = 0.7;
 
 /// From this size down, faces can span empty space. So each level is also measured back to the first one that has at
 /// most [`REFERENCE_TRIANGLES`].

@@ -157,7 +157,8 @@ impl<'a> Simplifier<'a> {
         }
         let mut errors = self.collapse.measure(&self.surface, allowed, self.context);
         if errors.cost() <= allowed {
-            let pinch = self.collapse.pinch(&self.surface)?;
+            let pinch =
+                self.collapse.pinch(&self.surface).filter(|&size| size == 0.0 || !self.parts.is_simple(edge[0]))?;
             errors.looks = errors.looks.max(pinch + (PINCH_PENALTY * pinch).min(MOST_PINCH_PENALTY));
         }
         let area_change = || self.collapse.area_change(&self.surface);

@@ -10,14 +10,15 @@ use crate::bake::{Context, bounds::Aabb, grid::Grid, halve::Effort, islands::For
 
 /// A part dissolves in cells this many times its thickness, which for a wire is its radius.
 const CELL_OVER_THICKNESS: f32 = 5.0;
-/// So does an island with no more area than this many cells have on one side.
-const CELLS_IN_AN_ISLAND: f32 = 9.0;
+/// So does an island with no more area than this many sides of a cell. Finer cells would each see only part of a brick.
+const CELLS_IN_AN_ISLAND: f32 = 2.0;
 /// A group is an aggregate if its fine parts would fill this many cells, as some twenty leaves or four bars do, ...
 const AGGREGATE_CELLS: f32 = 200.0;
+const LEAST_CELLS_A_PART: f32 = 9.0;
 /// ... and have this share of its area. The specks that float round a scan have less.
 const AGGREGATE_SHARE: f32 = 0.03;
 /// Parts are fine if the group is this many of their cells wide.
-const FINE_CELLS: f32 = 8.0;
+const FINE_CELLS: f32 = 5.0;
 /// In an aggregate, no collapse changes the area of its triangles by a larger share, ...
 const MOST_AREA_CHANGE: f32 = 0.02;
 /// ... unless it only smooths bumps, and moves the surface by less than this share of the part's cell.
@@ -35,6 +36,9 @@ struct Part {
     shared: f32,
     island_area: f32,
     is_glass: bool,
+    /// Points less edges plus triangles.
+    euler_characteristic: i32,
+    is_branched: bool,
     /// The least cell in which it can dissolve.
     cell: f32,
 }
@@ -59,9 +63,12 @@ impl Parts {
             }
         }
 
+        let used = surface.points.iter().zip(&indices).filter(|(point, _)| point.valence > 0);
+        used.for_each(|(_, &part)| parts[part as usize].euler_characteristic += 1);
         let mut normals = Vec::with_capacity(surface.triangles);
         for (triangle, [corner, ..]) in surface.live_triangles() {
             let (part, cross) = (&mut parts[indices[corner.point as usize] as usize], surface.cross(triangle));
+            part.euler_characteristic += 1;
             part.area += cross.length() / 2.0;
             part.is_glass |= context.palette.material(surface.wedges[corner.wedge as usize].vertex.material).is_glass();
             normals.push(cross.normalize_or_zero());
@@ -73,7 +80,7 @@ impl Parts {
 
         let size = Aabb::of(surface.points.iter().map(|point| point.position.into())).size().length();
         let fine = || parts.iter().filter(|part| part.area > 0.0 && part.cell * FINE_CELLS < size);
-        let cells: f32 = fine().map(|part| part.area / (part.cell * part.cell)).sum();
+        let cells: f32 = fine().map(|part| (part.area / (part.cell * part.cell)).max(LEAST_CELLS_A_PART)).sum();
         let [fine_area, area]: [f32; 2] = [fine().map(|it| it.area).sum(), parts.iter().map(|it| it.area).sum()];
         let is_aggregate = has_splats || (cells > AGGREGATE_CELLS && fine_area > AGGREGATE_SHARE * area);
         Self { is_aggregate, indices, parts }
@@ -89,6 +96,11 @@ impl Parts {
 
     pub fn dissolves(&self, point: u32, cell: f32) -> bool {
         self.of(point).cell <= cell
+    }
+
+    /// Whether a point's part is a ball or a disc, with no hole or handle that would have to be pinched shut.
+    pub fn is_simple(&self, point: u32) -> bool {
+        self.of(point).euler_characteristic >= 1 && !self.of(point).is_branched
     }
 
     /// Whether a collapse at `point` would cost an aggregate its coverage.
@@ -132,6 +144,8 @@ impl Parts {
 impl Part {
     /// An angle is taken by its chord, from 0 to 2.
     fn add(&mut self, edge: &Edge, surface: &Surface, normals: &[Vec3A]) {
+        self.euler_characteristic -= 1;
+        self.is_branched |= edge.triangles > 2;
         let [first, second] = edge.corners;
         let start = |corner: u32| surface.corners[corner as usize];
         let along = surface.position(surface.corners[other_corners(first)[0]]) - surface.position(start(first));
@@ -144,7 +158,7 @@ impl Part {
         let (turn, axis) = (own.distance(other), own.cross(other));
         if edge.triangles > 2 {
             // Faces that cross, as where cubes touch. Those that are back to back add nothing.
-            self.open += along.length() * axis.length().max(0.0) * edge.triangles as f32 / 2.0;
+            self.open += along.length() * axis.length() * edge.triangles as f32 / 2.0;
         } else if turn > 1.99 {
             self.open += along.length() * turn;
         } else {

@@ -158,7 +158,7 @@ impl Cell {
             center: context.grid.snap(binning.to_local(self.center()), context.grid.step_among(radius / 4.0)).into(),
             color: Vec3::from(self.colors / self.area),
             material: self.material,
-            splat: Splat { facets: self.facets.finish(depth_an_area), fill: 0.0 },
+            splat: Splat { facets: self.facets.finish(depth_an_area), ..Splat::default() },
         }
     }
 }

@@ -8,7 +8,7 @@ use std::{f32::consts::TAU, ops::ControlFlow};
 use glam::{Vec2, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use super::{Cloud, shard::Shard};
+use super::{Cloud, radius_for, shard::Shard};
 use crate::{
     asset::{Facet, Splat},
     bake::bvh::{Bvh, Ray},
@@ -16,6 +16,8 @@ use crate::{
 
 /// Rays pass within this many cells of the centre: about what the ball covers.
 const WINDOW: f32 = 0.6;
+/// A sheet is measured over more, or its fill would vary with where the joints happen to lie.
+const SHEET_WINDOW: f32 = 0.95;
 /// Splats that speak for a large cloud, which is a haze if they stop less than this share of the rays.
 const POLLED_SPLATS: usize = 24;
 const HAZE_COVERAGE: f32 = 0.55;
@@ -46,11 +48,14 @@ struct Tally {
     crossings: f32,
     /// Of the crossings' depths and their squares.
     depths: Vec2,
+    /// Of the depths at which rays were first stopped.
+    first_depths: f32,
 }
 
 struct Window<'a> {
     center: Vec3A,
     cell: f32,
+    radius: f32,
     /// Shifts the sequence of rays, so that neighbours do not err alike.
     shift: Vec4,
     shards: &'a [Shard],
@@ -92,7 +97,14 @@ impl<'a> Window<'a> {
     fn new(center: Vec3, cell: f32, shards: &'a [Shard], bvh: &'a Bvh) -> Self {
         let seed = center.to_array().iter().fold(0u64, |seed, it| seed.rotate_left(21) ^ u64::from(it.to_bits()));
         let mut random = fastrand::Rng::with_seed(seed);
-        Self { center: center.into(), cell, shift: Vec4::from([(); 4].map(|()| random.f32())), shards, bvh }
+        Self {
+            center: center.into(),
+            cell,
+            radius: WINDOW * cell,
+            shift: Vec4::from([(); 4].map(|()| random.f32())),
+            shards,
+            bvh,
+        }
     }
 
     fn correct(&self, splat: &mut Splat, rays: usize) {
@@ -114,8 +126,9 @@ impl<'a> Window<'a> {
             && tally.coverage() > SHEET_COVERAGE
             && let Some(face) = (0..3).find(is_face)
         {
-            tally = self.cast(head_on(face), SHEET_RAYS);
+            tally = Self { radius: SHEET_WINDOW * self.cell, ..*self }.cast(head_on(face), SHEET_RAYS);
             splat.fill = tally.coverage();
+            splat.relief = (-tally.first_depths / tally.stopped / radius_for(self.cell)).clamp(0.0, 1.0);
             splat.facets.swap(0, face);
         }
         amplify(splat, tally.gain());
@@ -133,7 +146,7 @@ impl<'a> Window<'a> {
                 (Vec2::from_angle(TAU * heading) * (1.0 - z * z).sqrt()).extend(z).into()
             });
             let (right, up) = direction.any_orthonormal_pair();
-            let aside = Vec2::from_angle(TAU * around) * radial.sqrt() * WINDOW * self.cell;
+            let aside = Vec2::from_angle(TAU * around) * radial.sqrt() * self.radius;
             self.trace(
                 Ray { origin: self.center + right * aside.x + up * aside.y, direction, reach: self.cell },
                 &mut tally,
@@ -143,18 +156,20 @@ impl<'a> Window<'a> {
     }
 
     fn trace(&self, ray: Ray, tally: &mut Tally) {
-        let (mut passed, mut crossings) = (1.0, 0.0);
+        let (mut passed, mut crossings, mut first) = (1.0, 0.0, ray.reach);
         self.bvh.near(&ray, |index| {
             let shard = &self.shards[index as usize];
             if let Some(depth) = ray.meets(shard.positions())
                 && (shard.is_double_sided || shard.cross().dot(ray.direction) < 0.0)
             {
                 passed *= 1.0 - shard.opacity;
+                first = first.min(depth);
                 crossings += shard.opacity;
                 tally.depths += Vec2::new(depth, depth * depth) * shard.opacity;
             }
             if crossings < MOST_CROSSINGS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
+        tally.first_depths += first * (1.0 - passed);
         tally.rays += 1.0;
         tally.stopped += 1.0 - passed;
         tally.crossings += crossings;

@@ -17,7 +17,7 @@ use dag::{Dag, Lod, assert_closed, triangles};
 use distance::Soup;
 use shapes::*;
 use vkgrit::{
-    asset::{BakedMesh, Level},
+    asset::{BakedMesh, DecodedCluster, Level},
     bake::{BakeSettings, bake},
     glam::{DVec3, Vec3},
     import::{Mesh, Surface},
@@ -33,7 +33,7 @@ fn assert_halves_to_one_root(mesh: &BakedMesh) {
     assert_eq!(mesh.groups.iter().filter(|group| group.parents.is_empty()).count(), 1);
 }
 
-/// Asserts that each level lies as near the source as its error says. A splat counts as a ball.
+/// Asserts that each level lies as near the source as its error says.
 /// Returns the share of its error that each level takes up.
 fn assert_honest(source: &Mesh, mesh: &BakedMesh) -> Vec<f32> {
     let dag = Dag::checked(mesh);
@@ -43,17 +43,10 @@ fn assert_honest(source: &Mesh, mesh: &BakedMesh) -> Vec<f32> {
     let source = Soup::new(source.triangles.iter().map(|triangle| triangle.map(local)).collect());
     let greatest_share = |level: &Level| {
         let stated = (level.error / mesh.scale) as f32 * 1.0001;
-        let cut = dag.cut_at(stated);
-        let radius = cut
-            .iter()
-            .filter(|cluster| !cluster.splats.is_empty())
-            .map(|it| dag::size_of_parts(it))
-            .fold(0.0, f32::max);
-        let distances = source.distances_between(&Soup::new(triangles(&cut)), 20_000);
-        (distances[distances.len() - 1] - radius) / stated
+        let distances = source.distances_between(&Soup::new(triangles(&dag.cut_at(stated))), 20_000);
+        distances[distances.len() - 1] / stated
     };
     let shares: Vec<f32> = mesh.levels[1..].iter().map(greatest_share).collect();
-    println!("{shares:.2?}");
     assert!(shares.iter().all(|&share| share <= 1.0), "{shares:?}");
     shares
 }
@@ -177,8 +170,28 @@ fn the_error_covers_leaves_that_dissolve() {
     let source = leaves(10_000, 5);
     let asset = baked(source.clone());
     assert!((1..=6).contains(&asset.meshes[0].levels.last().unwrap().triangles));
-    assert!(asset.meshes[0].has_splats());
-    assert_honest(&source, &asset.meshes[0]);
+    let dag = Dag::checked(&asset.meshes[0]);
+    let local =
+        |index: u32| ((source.positions[index as usize].as_dvec3() - dag.mesh.origin) / dag.mesh.scale).as_vec3();
+    let corners: Vec<_> = source.triangles.iter().map(|triangle| triangle.map(local)).collect();
+    let leaves = Soup::new(corners.clone());
+    for level in &dag.mesh.levels[1..] {
+        let stated = (level.error / dag.mesh.scale) as f32 * 1.0001;
+        let cut = dag.cut_at(stated);
+        let radius =
+            |cluster: &DecodedCluster| if cluster.splats.is_empty() { 0.0 } else { dag::size_of_parts(cluster) };
+        let balls = || {
+            cut.iter().filter(|it| !it.splats.is_empty()).flat_map(|it| it.positions.iter().map(|&at| (at, radius(it))))
+        };
+        assert!(balls().count() > 0 && balls().all(|(center, radius)| leaves.distance(center) < radius));
+        let pieces: Vec<_> = cut.iter().map(|it| (Soup::new(triangles(&[it])), radius(it))).collect();
+        for &corner in corners.as_flattened().iter().step_by(41) {
+            assert!(
+                pieces.iter().any(|(soup, radius)| soup.distance(corner) <= radius + stated),
+                "{corner} at {level:?}"
+            );
+        }
+    }
 }
 
 #[test]

@@ -59,17 +59,22 @@ fn a_stray_vertex_costs_the_rest_nothing() {
 
 #[test]
 fn a_uv_is_right_to_an_eighth_of_a_texel_under_heavy_tiling() {
-    const REPEATS: f32 = 500.0;
+    // With more repeats, the source's own floats are no finer than that.
+    assert_uvs_stay(50.0, 8192.0);
+    assert_uvs_stay(500.0, 2048.0);
+}
+
+fn assert_uvs_stay(repeats: f32, texels: f64) {
     let mut random = fastrand::Rng::with_seed(4);
     let mut mesh = sheet(100, 100, |uv| (uv - 0.5).extend(0.0));
     mesh.positions.iter_mut().for_each(|at| *at += 0.003 * Vec3::new(random.f32(), random.f32(), random.f32()));
-    mesh.uvs[0] = mesh.positions.iter().map(|at| Vec2::new(at.x, at.y) * REPEATS).collect();
+    mesh.uvs[0] = mesh.positions.iter().map(|at| Vec2::new(at.x, at.y) * repeats).collect();
     let asset = baked(mesh);
     let dag = Dag::checked(&asset.meshes[0]);
     for cluster in dag.cut_at(0.0) {
         for (&position, uv) in cluster.positions.iter().zip(&cluster.uvs[0]) {
-            let expected = dag.to_source(position).truncate() * f64::from(REPEATS);
-            assert!(uv.as_dvec2().abs_diff_eq(expected, 1.0 / 8.0 / 2048.0), "{uv} for {expected}");
+            let expected = dag.to_source(position).truncate() * f64::from(repeats);
+            assert!(uv.as_dvec2().abs_diff_eq(expected, 1.0 / 8.0 / texels), "{uv} for {expected}");
         }
     }
 }

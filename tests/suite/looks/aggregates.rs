@@ -55,6 +55,16 @@ fn a_lattice_of_closed_wires_keeps_its_coverage() {
 }
 
 #[test]
+fn bricks_stay_proud_of_their_mortar() {
+    let place = |index: u32| Vec3::new((index % 40) as f32, (index / 40) as f32, 0.0) * 0.1 - Vec3::new(2.0, 2.0, 0.0);
+    let bricks = joined((0..1600).map(|index| moved(cube(), |at| place(index) + at * Vec3::new(0.092, 0.092, 0.06))));
+    let mortar = moved(cube(), |at| at * Vec3::new(4.0, 4.0, 0.04) + Vec3::new(-2.0, -2.0, 0.005));
+    let materials = vec![paint(0.4, 0.1, 0.05), paint(0.3, 0.3, 0.3)];
+    let wall = Model { materials, ..model(joined_as_materials([bricks, mortar])) };
+    assert_dissolves_unseen(wall, &[(Vec3::Z, 12.0)], 2000, SAMPLES);
+}
+
+#[test]
 fn a_slanted_wall_in_running_bond_stays_a_wall() {
     let turn = Quat::from_rotation_y(0.5) * Quat::from_rotation_x(0.2);
     let brick = |index: u32| {
