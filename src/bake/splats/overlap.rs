@@ -18,6 +18,11 @@ use crate::{
 const WINDOW: f32 = 0.6;
 /// A sheet is measured over more, or its fill would vary with where the joints happen to lie.
 const SHEET_WINDOW: f32 = 0.95;
+/// But if this narrower window is covered by that much more, the wide one hangs over the sheet's edge.
+const EDGE_WINDOW: f32 = 0.35;
+const EDGE_COVERAGE: f32 = 0.08;
+/// Facets with a greater cosine belong to the same sheet.
+const SAME_SHEET_COSINE: f32 = 0.95;
 /// Splats that speak for a large cloud, which is a haze if they stop less than this share of the rays.
 const POLLED_SPLATS: usize = 24;
 const HAZE_COVERAGE: f32 = 0.55;
@@ -81,8 +86,22 @@ pub(super) fn correct(cloud: &mut Cloud, shards: &[Shard], bvh: &Bvh) {
     let shards_a_splat = cloud.shards.iter().map(ExactSizeIterator::len).sum::<usize>() / cloud.balls.len();
     let rays = (LEAST_RAYS * shards_a_splat.isqrt()).clamp(LEAST_RAYS, MOST_RAYS);
     cloud.balls.par_iter_mut().for_each(|ball| window(ball.center).correct(&mut ball.splat, rays));
-    if 4 * cloud.balls.iter().filter(|ball| ball.splat.fill > 0.0).count() > cloud.balls.len() {
+    let mut sheets: Vec<_> = cloud.balls.iter().map(|ball| ball.splat).filter(|splat| splat.fill > 0.0).collect();
+    if 4 * sheets.len() > cloud.balls.len() {
         cloud.error = cloud.error.max(SHEET_ERROR_A_CELL * cloud.cell);
+        sheets.sort_by(|a, b| a.fill.total_cmp(&b.fill));
+        cloud.balls.iter_mut().for_each(|ball| join_sheet(&mut ball.splat, &sheets[sheets.len() / 2]));
+    }
+}
+
+/// At a wall's edge rays pass beside the bricks, but the flanks there are as hidden as those of a `typical` splat.
+fn join_sheet(splat: &mut Splat, typical: &Splat) {
+    let is_face = |facet: &Facet| {
+        facet.front + facet.back > 0.0 && facet.normal.dot(typical.facets[0].normal).abs() > SAME_SHEET_COSINE
+    };
+    if let Some(face) = splat.facets.iter().position(is_face).filter(|_| splat.fill < typical.fill - EDGE_COVERAGE) {
+        splat.facets.swap(0, face);
+        (splat.fill, splat.relief) = (typical.fill, typical.relief);
     }
 }
 
@@ -126,7 +145,9 @@ impl<'a> Window<'a> {
             && tally.coverage() > SHEET_COVERAGE
             && let Some(face) = (0..3).find(is_face)
         {
-            tally = Self { radius: SHEET_WINDOW * self.cell, ..*self }.cast(head_on(face), SHEET_RAYS);
+            let over = |window: f32, rays| Self { radius: window * self.cell, ..*self }.cast(head_on(face), rays);
+            let (wide, narrow) = (over(SHEET_WINDOW, SHEET_RAYS), over(EDGE_WINDOW, SHEET_RAYS / 4));
+            tally = if narrow.coverage() > wide.coverage() + EDGE_COVERAGE { narrow } else { wide };
             splat.fill = tally.coverage();
             splat.relief = (-tally.first_depths / tally.stopped / radius_for(self.cell)).clamp(0.0, 1.0);
             splat.facets.swap(0, face);

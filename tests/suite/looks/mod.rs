@@ -24,7 +24,7 @@ fn paint(red: f32, green: f32, blue: f32) -> Material {
 
 /// Asserts that at most `limit` of the pixels are wrong in each view of the origin, given by its direction and width.
 /// Full detail is drawn in software, and the levels by mesh shaders. Returns what the last view drew.
-fn assert_looks_right(model: Model, views: &[(Vec3, f64)], limit: f64, samples: u32) -> FrameReport {
+fn assert_looks_right(model: Model, views: &[(Vec3, f64)], limit: f64) -> FrameReport {
     let scene = Scene::of(&try_bake(model).unwrap()).unwrap();
     let settings = |raster| Settings { size: UVec2::splat(SIZE), raster, ..Settings::default() };
     let gpu = Gpu::new(&GpuOptions::default()).unwrap();
@@ -33,7 +33,7 @@ fn assert_looks_right(model: Model, views: &[(Vec3, f64)], limit: f64, samples: 
         let camera =
             Camera::look_at(50.0 * from.as_dvec3(), [0.0; 3].into(), Projection::Orthographic(Span::Horizontal(width)));
         renderer.set_settings(settings(Raster::Software)).unwrap();
-        let reference = Reference::draw(&mut renderer, &camera, samples).unwrap();
+        let reference = Reference::draw(&mut renderer, &camera, SAMPLES).unwrap();
         assert!(reference.error_pixels == 0.0 && reference.covered.values.contains(&true));
         renderer.set_settings(settings(Raster::Hardware)).unwrap();
         let quality = reference.judge(&mut renderer).unwrap();
@@ -46,6 +46,6 @@ fn assert_looks_right(model: Model, views: &[(Vec3, f64)], limit: f64, samples: 
 
 /// The same, and that the last view drew no more than `most` triangles, with mesh shaders.
 fn assert_simplifies_unseen(model: Model, views: &[(Vec3, f64)], limit: f64, most: u64) {
-    let drawn = assert_looks_right(model, views, limit, SAMPLES).hardware().triangles;
-    assert!((1..=most).contains(&drawn.into()), "{drawn} triangles");
+    let drawn = assert_looks_right(model, views, limit).hardware().triangles;
+    assert!((1..=most).contains(&drawn), "{drawn} triangles");
 }
