@@ -62,7 +62,8 @@ pub(super) fn halve(
             return Halved { patch, cloud: None, errors };
         }
         let (dissolving, kept) = simplifier.dissolving_at(cell);
-        let count = gatherer.count(&dissolving, cell, primitives).map_or(usize::MAX, |splats| splats + kept);
+        let count = gatherer.count(&dissolving, cell, primitives, &context.palette);
+        let count = count.map_or(usize::MAX, |splats| splats + kept);
         if count as f32 <= accepted || gatherer.limit(cell * CELL_GROWTH) == cell {
             break;
         }

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use glam::{DMat3, DVec3, Mat3A, Vec3A};
 
-use super::shard::for_each_piece;
+use super::shard::{Paint, for_each_piece};
 
 /// The grid has at most 2 to this power cells a side.
 pub(super) const CELL_BITS: u32 = 10;
-/// A cloud has at most this many materials. The rarer ones lend their colour to the commonest.
-const MOST_MATERIALS: usize = 4;
+/// A cell has at most this many splats. With more paints than that, colours are mixed; with more materials, the rarer
+/// ones lend their colour to the commonest.
+const MOST_PAINTS: usize = 4;
 
-/// A triangle and its material.
-pub(super) type Face = ([Vec3A; 3], u32);
+pub(super) type Face = ([Vec3A; 3], Paint);
 
 pub(super) struct Binning {
     /// A rotation. It lays the grid along the faces, so that a wall is one even layer of cells at any angle.
@@ -21,7 +21,7 @@ pub(super) struct Binning {
     corner: Vec3A,
     cell: f32,
     /// The commonest first.
-    materials: Vec<u32>,
+    paints: Vec<Paint>,
 }
 
 impl Binning {
@@ -31,25 +31,31 @@ impl Binning {
         let grid_from_local = Mat3A::from_cols(right, up.cross(right), up).transpose();
 
         let (mut corner, mut areas) = (Vec3A::MAX, BTreeMap::new());
-        for (corners @ [a, b, c], material) in faces {
+        for (corners @ [a, b, c], paint) in faces {
             corner = corners.iter().fold(corner, |least, &it| least.min(grid_from_local * it));
-            *areas.entry(material).or_insert(0f32) += (b - a).cross(c - a).length();
+            *areas.entry(paint).or_insert(0f32) += (b - a).cross(c - a).length();
         }
-        let mut materials: Vec<u32> = areas.keys().copied().collect();
-        materials.sort_by(|a, b| areas[b].total_cmp(&areas[a]));
-        materials.truncate(MOST_MATERIALS);
-        Self { grid_from_local, corner, cell, materials }
+        if areas.len() > MOST_PAINTS {
+            for (paint, area) in std::mem::take(&mut areas) {
+                *areas.entry(paint.mixed()).or_insert(0.0) += area;
+            }
+        }
+        let mut paints: Vec<Paint> = areas.keys().copied().collect();
+        paints.sort_by(|a, b| areas[b].total_cmp(&areas[a]));
+        paints.truncate(MOST_PAINTS);
+        Self { grid_from_local, corner, cell, paints }
     }
 
     /// Cuts a face into pieces of `piece_share` of a cell. Visits each with the number of its cell, its material
     /// there, its place from the grid's corner, and its share of the area.
-    pub fn deal(&self, (corners, material): Face, piece_share: f32, mut visit: impl FnMut(u32, u32, Vec3A, f32)) {
-        let rank = self.materials.iter().position(|&kept| kept == material).unwrap_or(0);
+    pub fn deal(&self, (corners, paint): Face, piece_share: f32, mut visit: impl FnMut(u32, u32, Vec3A, f32)) {
+        let rank = self.paints.iter().position(|&kept| kept == paint);
+        let rank = rank.or_else(|| self.paints.iter().position(|&kept| kept == paint.mixed())).unwrap_or(0);
         let corners = corners.map(|corner| self.grid_from_local * corner - self.corner);
         for_each_piece(corners, piece_share * self.cell, |place, share| {
             let append = |number: u32, index: u32| (number << CELL_BITS) | index.min((1 << CELL_BITS) - 1);
             let number = (place / self.cell).as_uvec3().to_array().into_iter().fold(rank as u32, append);
-            visit(number, self.materials[rank], place, share);
+            visit(number, self.paints[rank].material, place, share);
         });
     }
 

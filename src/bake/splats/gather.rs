@@ -1,4 +1,4 @@
-//! Gathers a group's shards on a grid, into a ball for each cell and material.
+//! Gathers a group's shards on a grid, into a ball for each cell and paint.
 
 use std::{
     f32::consts::{PI, SQRT_2},
@@ -13,13 +13,14 @@ use super::{
     binning::{Binning, CELL_BITS},
     facets::Facets,
     radius_for,
-    shard::{Shard, Shards, piece_count},
+    shard::{Paint, Shard, Shards, piece_count},
 };
 use crate::{
     asset::{MAX_CLUSTER_VERTICES, Splat},
     bake::{
         Context,
         bounds::{Aabb, split_longest_side},
+        palette::Palette,
         patch::{Patch, Vertex},
     },
 };
@@ -82,14 +83,14 @@ impl<'a> Gatherer<'a> {
     }
 
     /// How many splats there would be with these triangles too, unless that is far more than `wanted`.
-    pub fn count(&self, triangles: &[[Vertex; 3]], cell: f32, wanted: usize) -> Option<usize> {
-        let new = triangles.iter().map(|it| (it.map(|vertex| vertex.position.into()), it[0].material));
+    pub fn count(&self, triangles: &[[Vertex; 3]], cell: f32, wanted: usize, palette: &Palette) -> Option<usize> {
+        let new = triangles.iter().map(|it| (it.map(|vertex| vertex.position.into()), Paint::of(it, palette)));
         let more_pieces: f32 =
             new.clone().map(|(corners, _)| piece_count(corners, COUNTING_PIECE_SHARE * cell) - 1.0).sum();
         if more_pieces > MOST_PIECES_A_SPLAT * wanted as f32 {
             return None;
         }
-        let faces = self.old_shards().map(|shard| (shard.positions(), shard.material)).chain(new);
+        let faces = self.old_shards().map(|shard| (shard.positions(), shard.paint)).chain(new);
         let (binning, mut numbers) = (Binning::new(faces.clone(), cell), HashSet::default());
         faces.for_each(|face| binning.deal(face, COUNTING_PIECE_SHARE, |number, _, _, _| _ = numbers.insert(number)));
         Some(numbers.len())
@@ -100,14 +101,14 @@ impl<'a> Gatherer<'a> {
         let mut new_shards = Vec::with_capacity(triangles.len());
         triangles.iter().for_each(|triangle| Shard::split(triangle, cell, &context.palette, &mut new_shards));
         let shards = self.old_shards().chain(&new_shards);
-        let binning = Binning::new(shards.clone().map(|shard| (shard.positions(), shard.material)), cell);
+        let binning = Binning::new(shards.clone().map(|shard| (shard.positions(), shard.paint)), cell);
 
         let (mut cells, mut indices) = (Vec::new(), HashMap::default());
         for shard in shards {
             let (normal, length) = shard.cross().normalize_and_length();
             let area = length / 2.0 * shard.opacity;
             if area.is_normal() {
-                binning.deal((shard.positions(), shard.material), PIECE_SHARE, |number, material, place, share| {
+                binning.deal((shard.positions(), shard.paint), PIECE_SHARE, |number, material, place, share| {
                     let index = *indices.entry(number).or_insert_with(|| {
                         cells.push(Cell::new(material));
                         cells.len() - 1

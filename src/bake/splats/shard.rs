@@ -16,6 +16,32 @@ const TEXELS_ACROSS: f32 = 6.0;
 /// In cells. The boxes of longer ones would hold too much air, and each ray would have to try them all.
 const LONGEST_SHARD: f32 = 6.0;
 
+/// What tells the splats of one cell apart.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Paint {
+    pub material: u32,
+    /// That of a plain, one-sided face. The front and back of a leaf are never seen together, so they must not mix.
+    color: Option<[u8; 4]>,
+}
+
+impl Paint {
+    pub fn of(triangle: &[Vertex; 3], palette: &Palette) -> Self {
+        let Vertex { material, color, .. } = triangle[0];
+        let keeps_apart = is_even(triangle, palette) && !palette.material(material).double_sided;
+        Self { material, color: keeps_apart.then_some(color) }
+    }
+
+    pub fn mixed(self) -> Self {
+        Self { color: None, ..self }
+    }
+}
+
+/// Whether a triangle has one colour all over.
+fn is_even(triangle: &[Vertex; 3], palette: &Palette) -> bool {
+    palette.material(triangle[0].material).base_color_texture.is_none()
+        && triangle.iter().all(|it| it.color == triangle[0].color)
+}
+
 /// A triangle of one colour.
 #[derive(Clone, Copy)]
 pub(super) struct Shard {
@@ -24,7 +50,7 @@ pub(super) struct Shard {
     pub color: Vec3,
     /// The share of it that a mask or blending leaves.
     pub opacity: f32,
-    pub material: u32,
+    pub paint: Paint,
     pub is_double_sided: bool,
 }
 
@@ -43,7 +69,7 @@ impl Shard {
     /// that is very long.
     pub fn split(triangle: &[Vertex; 3], size: f32, palette: &Palette, shards: &mut Vec<Self>) {
         let material = palette.material(triangle[0].material);
-        let is_even = material.base_color_texture.is_none() && triangle.iter().all(|it| it.color == triangle[0].color);
+        let is_even = is_even(triangle, palette);
         let place = |weights: Vec3| (0..3).map(|corner| triangle[corner].position * weights[corner]).sum::<Vec3>();
         let colors = triangle.map(|vertex| decode_color(vertex.color));
         let seen_at = |weights: Vec3| {
@@ -69,7 +95,7 @@ impl Shard {
             if sum.w > 0.0 {
                 let (color, opacity) = (sum.truncate() / sum.w, sum.w.min(1.0));
                 let is_double_sided = material.double_sided;
-                shards.push(Self { corners, color, opacity, material: triangle[0].material, is_double_sided });
+                shards.push(Self { corners, color, opacity, paint: Paint::of(triangle, palette), is_double_sided });
             }
         }
     }

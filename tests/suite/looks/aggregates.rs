@@ -29,6 +29,21 @@ fn leaves_stay_as_dense() {
 }
 
 #[test]
+fn leaves_keep_their_two_sides_apart() {
+    let tops = moved(leaves(5000, 3), |at| at * Vec3::new(1.0, 0.3, 1.0));
+    let facing = |is_up: bool| {
+        let turned = |&[a, b, c]: &[u32; 3]| {
+            let [first, second] = [b, c].map(|it| tops.positions[it as usize] - tops.positions[a as usize]);
+            if (first.cross(second).y > 0.0) == is_up { [a, b, c] } else { [a, c, b] }
+        };
+        Mesh { triangles: tops.triangles.iter().map(turned).collect(), ..tops.clone() }
+    };
+    let materials = vec![paint(0.02, 0.15, 0.02), paint(0.7, 0.8, 0.6)];
+    let two_faced = Model { materials, ..model(joined_as_materials([true, false].map(facing))) };
+    assert_dissolves_unseen(two_faced, &[(Vec3::new(0.1, 1.0, 0.3), 3.0), (Vec3::new(0.1, -1.0, 0.3), 3.0)], 4000);
+}
+
+#[test]
 fn cut_out_leaves_keep_the_share_and_colour_of_their_texture() {
     // Two thirds of it are clear, and of a colour that must not show.
     let texel = |x: u32, _| Rgba(if x % 12 < 4 { [200, 90, 10, 255] } else { [0, 0, 255, 0] });
