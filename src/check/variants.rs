@@ -25,9 +25,14 @@ cases!("variants":
     a_device_without_reduction_samplers,
 );
 
+/// The threshold is low, so that the hardware draws some of the rocks that the wall half hides.
+fn yard_settings() -> Settings {
+    Settings { threshold_pixels: Some(4.0), ..settings() }
+}
+
 /// The yard, as task shaders and traversal by levels draw it with nothing culled.
 fn baseline(rig: &Rig) -> Checked<(Stage, Film)> {
-    let mut stage = Stage::new(rig, Settings { traversal: Traversal::Levels, ..settings() })?;
+    let mut stage = Stage::new(rig, Settings { traversal: Traversal::Levels, ..yard_settings() })?;
     Film::of_yard(&mut stage).map(|film| (stage, film))
 }
 
@@ -114,7 +119,7 @@ fn workgroup_sizes(rig: &Rig) -> Checked {
 /// The same film on a second device, opened without some features.
 fn without(rig: &Rig, capabilities: Capabilities) -> Checked<Stage> {
     let (_, film) = baseline(rig)?;
-    let mut stage = Stage::on(&rig.open(&GpuOptions { capabilities, ..rig.options.clone() })?, settings())?;
+    let mut stage = Stage::on(&rig.open(&GpuOptions { capabilities, ..rig.options.clone() })?, yard_settings())?;
     Film::of_yard(&mut stage)?;
     film.replay_each_guess(&mut stage)?;
     Ok(stage)
