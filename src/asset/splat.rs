@@ -34,8 +34,8 @@ pub struct Facet {
 }
 
 impl Splat {
-    /// The greatest depth as a half, with the fill and the relief in the bytes above. Then for each facet four bytes: its octahedral
-    /// normal, and its front and back as shares of that greatest depth.
+    /// The greatest depth as a half, with the fill and the relief in the bytes above. Then for each facet four bytes:
+    /// its octahedral normal, and its front and back as shares of that greatest depth.
     pub(crate) fn pack(&self) -> [u32; 1 + SPLAT_FACETS] {
         let byte = |share: f32| (share * 255.0).round() as u8;
         let greatest = self.facets.iter().map(|facet| facet.front.max(facet.back)).fold(0.0, f32::max);

@@ -54,7 +54,7 @@ pub(super) fn halve(
     // Collapses and cells grow in step, so that the group has one error.
     let mut cell = if splats == 0 { simplifier.finest_cell() } else { gatherer.next_cell() };
     let mut accepted = target as f32;
-    loop {
+    let dissolving = loop {
         cell = gatherer.limit(cell);
         simplifier.collapse_down_to(target.saturating_sub(splats / 2), ERROR_A_CELL * cell);
         if splats == 0 && simplifier.triangles() <= target {
@@ -65,14 +65,15 @@ pub(super) fn halve(
         let count = gatherer.count(&dissolving, cell, primitives, &context.palette);
         let count = count.map_or(usize::MAX, |splats| splats + kept);
         if count as f32 <= accepted || gatherer.limit(cell * CELL_GROWTH) == cell {
-            break;
+            break dissolving;
         }
         if count < primitives {
             accepted = (accepted * PATIENCE).min(0.8 * primitives as f32).max(accepted);
         }
         cell *= CELL_GROWTH;
-    }
-    let cloud = gatherer.gather(simplifier.dissolve(cell), cell, context);
+    };
+    simplifier.dissolve(cell);
+    let cloud = gatherer.gather(dissolving, cell, context);
     let (patch, mut errors) = simplifier.finish();
     errors.looks = errors.looks.max(ERROR_A_CELL * cell);
     Halved { patch, cloud, errors }

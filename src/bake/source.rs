@@ -18,7 +18,10 @@ use super::{
     patch::{Meshlet, Patch, Vertex, Welder},
     tangents,
 };
-use crate::{asset::MAX_CLUSTER_TRIANGLES, import::Mesh};
+use crate::{
+    asset::MAX_CLUSTER_TRIANGLES,
+    import::{Mesh, unit_tangent},
+};
 
 /// Triangles that one thread clusters at a time. Groups span these patches, so their borders do not last.
 const PATCH_TRIANGLES: usize = 64 * MAX_CLUSTER_TRIANGLES;
@@ -127,9 +130,7 @@ impl Source<'_> {
     /// Zero unless the material has a normal map.
     fn tangent(&self, corner: usize, material: u32) -> Vec4 {
         let (Some(fans), Some(map)) = (self.fans, self.palette.normal_map(material)) else { return Vec4::ZERO };
-        let given = self.mesh.tangents.get(self.index(corner)).and_then(|tangent| {
-            Some(tangent.truncate().try_normalize()?.extend(if tangent.w < 0.0 { -1.0 } else { 1.0 }))
-        });
+        let given = self.mesh.tangents.get(self.index(corner)).and_then(|&tangent| unit_tangent(tangent));
         given.unwrap_or_else(|| tangents::at_corner(fans, corner, map, |other| self.normal(other)))
     }
 

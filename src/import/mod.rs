@@ -27,6 +27,7 @@ use std::{
 pub use encoded::Image;
 pub use material::*;
 pub use model::*;
+pub(crate) use tidy::unit_tangent;
 
 use self::polygons::Faces;
 use crate::{Error, Result};

@@ -27,7 +27,7 @@ pub fn mesh(mesh: &mut Mesh) -> Parsed<()> {
     if mesh.normals.iter().all(|&normal| normal == Vec3::ZERO) {
         mesh.normals = Vec::new();
     }
-    mesh.tangents.iter_mut().for_each(|tangent| *tangent = unit_tangent(*tangent));
+    mesh.tangents.iter_mut().for_each(|tangent| *tangent = unit_tangent(*tangent).unwrap_or(Vec4::ZERO));
     if mesh.tangents.iter().all(|&tangent| tangent == Vec4::ZERO) {
         mesh.tangents = Vec::new();
     }
@@ -35,9 +35,10 @@ pub fn mesh(mesh: &mut Mesh) -> Parsed<()> {
     Ok(())
 }
 
-fn unit_tangent(tangent: Vec4) -> Vec4 {
+/// A unit direction and a sign of 1 or -1, if it has a direction.
+pub fn unit_tangent(tangent: Vec4) -> Option<Vec4> {
     let side = if tangent.w < 0.0 { -1.0 } else { 1.0 };
-    tangent.truncate().try_normalize().map_or(Vec4::ZERO, |direction| direction.extend(side))
+    Some(tangent.truncate().try_normalize()?.extend(side))
 }
 
 fn drop_unused(mesh: &mut Mesh, used: &[bool]) {

@@ -52,7 +52,7 @@ impl Renderer {
             && !has_changed
             && residency == self.streamer.version()
             && self.cascades == cascades
-            && !self.scene.has_blending();
+            && !self.materials.features.glass;
         self.cascades = cascades;
         if !has_shadows && self.views.len() > 1 {
             cmd.retire(self.views.split_off(1));

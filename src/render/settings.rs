@@ -80,6 +80,8 @@ impl Default for Settings {
 impl Settings {
     /// The longest side of a picture.
     pub const MAX_SIDE: u32 = 8192;
+    /// The most that the page pool grows to without [`Self::pool_bytes`].
+    pub const LARGEST_DEFAULT_POOL: u64 = 2 << 30;
 
     /// Width over height.
     pub fn aspect(&self) -> f64 {

@@ -4,17 +4,17 @@ use ash::vk;
 
 use super::{Streamer, policy::Move, pool::bytes_of};
 use crate::{
-    Error, Result,
+    Error, Result, Settings,
     gpu::{Buffer, Commands, Gpu, Memory, barrier::*},
 };
 
 const NAME: &str = "page pool";
-const LARGEST_DEFAULT_POOL: u64 = 2 << 30;
 
 /// What was asked for, or else the default.
 pub(super) fn pool_limit(gpu: &Gpu, asked: Option<u64>) -> Result<u64> {
     let limits = gpu.adapter().limits;
-    let bytes = asked.unwrap_or((limits.memory_bytes / 8).min(limits.storage_buffer_bytes).min(LARGEST_DEFAULT_POOL));
+    let default = (limits.memory_bytes / 8).min(limits.storage_buffer_bytes).min(Settings::LARGEST_DEFAULT_POOL);
+    let bytes = asked.unwrap_or(default);
     Buffer::expect_bindable(gpu, NAME, bytes).map(|()| bytes)
 }
 

@@ -50,7 +50,6 @@ impl Surface {
 
     /// Moves each wedge by the mean of what its witnesses find wrong.
     fn relax(&mut self, all: &[Placed], color_ranges: Option<&[[Vec4; 2]]>) {
-        // The weights start above zero, so that a wedge which its witnesses hardly touch stays as it is.
         let mut sums = vec![(Look::default(), 0f32); self.wedges.len()];
         for placed in all {
             let witness = &self.samples[placed.sample as usize];
@@ -61,6 +60,7 @@ impl Surface {
             let wrong = Look { normal: witness.look.normal.with_w(cosine), ..witness.look } - shown;
             for (wedge, share) in self.shares(placed) {
                 sums[wedge].0 += wrong * (witness.area * share);
+                // The floor keeps a wedge that its witnesses hardly touch nearly as it is.
                 sums[wedge].1 += witness.area * share.max(0.05);
             }
         }

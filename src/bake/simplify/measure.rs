@@ -120,8 +120,9 @@ impl Collapse {
                 for (blade, Blade { spokes, .. }) in self.fan.iter().enumerate().filter(|(it, _)| (open >> it) & 1 == 1)
                 {
                     let at = nearest(offset, *spokes);
-                    if squared_distance_at(offset, *spokes, at) < squared {
-                        (landing.blade, landing.at, squared) = (blade, at, squared_distance_at(offset, *spokes, at));
+                    let to_blade = squared_distance_at(offset, *spokes, at);
+                    if to_blade < squared {
+                        (landing.blade, landing.at, squared) = (blade, at, to_blade);
                     }
                 }
             }

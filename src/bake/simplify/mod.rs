@@ -194,10 +194,8 @@ impl<'a> Simplifier<'a> {
     }
 
     /// Takes those triangles away.
-    pub fn dissolve(&mut self, cell: f32) -> Vec<[Vertex; 3]> {
-        let (fine, _) = self.dissolving_at(cell);
+    pub fn dissolve(&mut self, cell: f32) {
         self.surface.remove_where(|point| self.parts.dissolves(point, cell));
-        fine
     }
 
     pub fn finish(mut self) -> (Patch, Errors) {

@@ -68,8 +68,8 @@ impl Shard {
     /// Cuts a triangle that has paint or a texture until it has about one colour at this `size`, and any other
     /// that is very long.
     pub fn split(triangle: &[Vertex; 3], size: f32, palette: &Palette, shards: &mut Vec<Self>) {
-        let material = palette.material(triangle[0].material);
-        let is_even = is_even(triangle, palette);
+        let is_double_sided = palette.material(triangle[0].material).double_sided;
+        let (is_even, paint) = (is_even(triangle, palette), Paint::of(triangle, palette));
         let place = |weights: Vec3| (0..3).map(|corner| triangle[corner].position * weights[corner]).sum::<Vec3>();
         let colors = triangle.map(|vertex| decode_color(vertex.color));
         let seen_at = |weights: Vec3| {
@@ -94,8 +94,7 @@ impl Shard {
             for_each_piece(piece.map(Vec3A::from), spacing, |weights, share| sum += seen_at(weights.into()) * share);
             if sum.w > 0.0 {
                 let (color, opacity) = (sum.truncate() / sum.w, sum.w.min(1.0));
-                let is_double_sided = material.double_sided;
-                shards.push(Self { corners, color, opacity, paint: Paint::of(triangle, palette), is_double_sided });
+                shards.push(Self { corners, color, opacity, paint, is_double_sided });
             }
         }
     }

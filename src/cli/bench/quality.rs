@@ -6,7 +6,6 @@ use super::results::{QualityMethod, Run};
 
 /// The same for every run, so that figures can be compared.
 const SIZE: UVec2 = UVec2::new(640, 360);
-const LARGEST_DEFAULT_POOL: u64 = 2 << 30;
 
 pub struct Judge<'a> {
     gpu: &'a Gpu,
@@ -41,7 +40,7 @@ impl<'a> Judge<'a> {
 
     /// A run's small pool is on trial, and must not coarsen the reference too. A large one may be what it needs.
     fn draw_reference(&self, settings: &Settings, camera: &Camera) -> Result<Reference> {
-        let pool_bytes = settings.pool_bytes.filter(|&bytes| bytes > LARGEST_DEFAULT_POOL);
+        let pool_bytes = settings.pool_bytes.filter(|&bytes| bytes > Settings::LARGEST_DEFAULT_POOL);
         let mut renderer = Renderer::new(self.gpu, self.scene.clone(), Settings { pool_bytes, ..settings.clone() })?;
         Reference::draw(&mut renderer, camera, self.samples)
     }
