@@ -72,9 +72,11 @@ impl<T: Pod> Table<T> {
             );
             return cmd.load(&self.buffer, 0, bytemuck::cast_slice(&self.entries));
         }
-        for start in edited_runs.into_iter().map(|run| run * RUN) {
-            let run = &self.entries[start..self.entries.len().min(start + RUN)];
-            cmd.upload(&self.buffer, (start * size_of::<T>()) as u64, bytemuck::cast_slice(run))?;
+        // Each copy costs the GPU microseconds, however short it is.
+        for neighbours in Vec::from_iter(edited_runs).chunk_by(|a, b| a + 1 == *b) {
+            let start = neighbours[0] * RUN;
+            let edited = &self.entries[start..self.entries.len().min(start + neighbours.len() * RUN)];
+            cmd.upload(&self.buffer, (start * size_of::<T>()) as u64, bytemuck::cast_slice(edited))?;
         }
         Ok(())
     }

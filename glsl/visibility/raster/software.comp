@@ -69,7 +69,12 @@ void drawListed(ListedTriangle triangle, uint firstSlot) {
     uvec3 corners = triangle.corners;
     vec3 cornerDepths = vec3(depths[corners.x], depths[corners.y], depths[corners.z]);
     SmallTriangle small = setUpTriangle(places[corners.x], places[corners.y], places[corners.z], cornerDepths);
-    drawSpans(small, pixelId(slot, triangle.index), triangle.is_masked);
+    uint id = pixelId(slot, triangle.index);
+    if (triangle.is_masked) {
+        drawMaskedSpans(small, id);
+    } else {
+        drawSpans(small, id);
+    }
 }
 
 // Rare, so everything is fetched again rather than kept in registers.

@@ -28,7 +28,7 @@ fn the_quick_suite_times_each_path_on_the_work_of_its_version() {
     let results = folder.json("a.json");
     assert_eq!([&results["valid"], &results["comparable"], &results["quick"]], [true, false, true]);
     assert!(printed.contains("not comparable") && printed.contains("[2/26] baking dense"), "{printed}");
-    assert_eq!(results["suite_version"], 1);
+    assert_eq!(results["suite_version"], 2);
     assert!(["date", "os", "cpu", "driver"].iter().all(|key| results[key].as_str().unwrap().len() > 3), "{results}");
 
     for (facts, (name, source, drawn)) in results["scenes"].as_array().unwrap().iter().zip(WORK_OF_VERSION_1) {
