@@ -4,6 +4,7 @@
 struct Attributes {
     vec3 normal;
     float spread; // the sine of the angle by which the source's normals spread round it
+    vec3 lean; // the axis along which they spread most; src/bake/spread.rs has its length
     vec4 tangent; // with glTF's sign; zero if there is none
     vec4 uvs; // both sets
     vec4 color; // linear
@@ -60,6 +61,12 @@ vec4 takeColor(uint stream, inout uint bit) {
     return vec4(fromSrgb(encoded.rgb), encoded.a);
 }
 
+vec3 takeLean(uint stream, inout uint bit) {
+    uint bits = takeBits(stream, bit, 3 * LEAN_BITS);
+    uvec3 steps = (uvec3(bits) >> (uvec3(0, 1, 2) * LEAN_BITS)) & ((1 << LEAN_BITS) - 1);
+    return (vec3(steps) - LEAN_STEPS) / LEAN_STEPS;
+}
+
 // Not for splats.
 Attributes attributesOf(uint index, Cluster cluster, uint vertex) {
     uint stream = attributeStream(index, cluster);
@@ -68,6 +75,7 @@ Attributes attributesOf(uint index, Cluster cluster, uint vertex) {
     if (has(cluster, HAS_COLOR)) vertexBits += 32;
     if (has(cluster, HAS_TANGENT)) vertexBits += 2 * normalBits + 1;
     if (has(cluster, HAS_SPREAD)) vertexBits += SPREAD_BITS;
+    if (has(cluster, HAS_LEAN)) vertexBits += 3 * LEAN_BITS;
     UvGrid grids[2];
     [[unroll]] for (uint set = 0; set < 2; set++) {
         grids[set] = UvGrid(uvec2(0), uvec2(0), 0);
@@ -78,7 +86,7 @@ Attributes attributesOf(uint index, Cluster cluster, uint vertex) {
     }
 
     uint bit = vertex * vertexBits;
-    Attributes attributes = Attributes(takeDirection(stream, bit, normalBits), 0, vec4(0), vec4(0), vec4(1));
+    Attributes attributes = Attributes(takeDirection(stream, bit, normalBits), 0, vec3(0), vec4(0), vec4(0), vec4(1));
     if (has(cluster, HAS_UV0)) attributes.uvs.xy = takeUv(stream, bit, grids[0]);
     if (has(cluster, HAS_UV1)) attributes.uvs.zw = takeUv(stream, bit, grids[1]);
     if (has(cluster, HAS_COLOR)) attributes.color = takeColor(stream, bit);
@@ -89,5 +97,6 @@ Attributes attributesOf(uint index, Cluster cluster, uint vertex) {
     if (has(cluster, HAS_SPREAD)) {
         attributes.spread = float(takeBits(stream, bit, SPREAD_BITS)) / ((1 << SPREAD_BITS) - 1);
     }
+    if (has(cluster, HAS_LEAN)) attributes.lean = takeLean(stream, bit);
     return attributes;
 }

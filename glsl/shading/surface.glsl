@@ -116,15 +116,23 @@ mat3 normalAxesOf(InstanceRecord instance) {
     return cofactors(instance) * (isMirrored(instance) ? -1 : 1);
 }
 
-// A coarse level's normal is the mean of many. Four lobes that lean from it by their spread have the same mean and
-// variance, and so catch about as much light; the eye sees more of the one that leans its way.
-void spreadNormal(inout Surface surface, float sine) {
+// A coarse level's normal is the mean of many. Four lobes that tilt from it by their spread have the same mean and
+// variance, and so catch about as much light; the eye sees more of the one that tilts its way. Where the normals vary
+// more along an `axis`, by `excess`, the lobes close up on that, until for ridges they are the two flanks.
+void spreadNormal(inout Surface surface, float sine, vec3 axis, float excess) {
     surface.spread = sine;
     surface.has_lobes = sine > LEAST_SPREAD;
-    vec3 aside = normalizeOr(cross(surface.normal, surface.to_eye + 1e-4), vec3(0)) * sine;
-    vec3 ahead = cross(aside, surface.normal);
+    vec3 first = normalizeOr(cross(surface.normal, surface.to_eye + 1e-4), vec3(0)) * sine;
+    vec3 second = cross(first, surface.normal);
+    if (excess > 0) {
+        vec3 minor = normalizeOr(cross(surface.normal, axis), vec3(0));
+        vec3 major = cross(minor, surface.normal) * sqrt(min((sine * sine + excess) / 2, sine * sine));
+        minor *= sqrt(max((sine * sine - excess) / 2, 0));
+        first = major + minor;
+        second = major - minor;
+    }
     vec3 up = surface.normal * sqrt(1 - sine * sine);
-    surface.lobe_normals = mat4x3(up + ahead, up - ahead, up + aside, up - aside);
+    surface.lobe_normals = mat4x3(up + second, up - second, up + first, up - first);
     vec4 seen = max(surface.to_eye * surface.lobe_normals, 1e-4);
     surface.lobe_shares = seen / sumOf(seen);
 }
@@ -137,10 +145,15 @@ MaterialPoint readTriangle(inout Surface surface, Triangle triangle, ivec2 pixel
     mat3x4 tangents;
     mat3x4 uvs;
     vec3 spreads;
+    vec3 lean = vec3(0);
+    float squaredLean = 0;
     [[unroll]] for (uint corner = 0; corner < 3; corner++) {
         Attributes attributes = attributesAt(triangle, corner);
         normals[corner] = attributes.normal;
         spreads[corner] = attributes.spread;
+        // An axis has no sign, so each is turned to agree with those before it.
+        lean += attributes.lean * (dot(attributes.lean, lean) < 0 ? -weights.at[corner] : weights.at[corner]);
+        squaredLean += dot(attributes.lean, attributes.lean) * weights.at[corner];
         tangents[corner] = attributes.tangent;
         colors[corner] = attributes.color.rgb;
         uvs[corner] = attributes.uvs;
@@ -174,7 +187,8 @@ MaterialPoint readTriangle(inout Surface surface, Triangle triangle, ivec2 pixel
         float scale = materials[material].clearcoat_normal_scale;
         surface.clearcoat_normal = side * mappedNormal(point, MAP_CLEARCOAT_NORMAL, scale, basis);
     }
-    spreadNormal(surface, min(sqrt(dot(spreads * spreads, weights.at)), 1));
+    float spread = min(sqrt(dot(spreads * spreads, weights.at)), 1);
+    spreadNormal(surface, spread, axesOf(instance) / instance.scale * lean, squaredLean);
 
     vec3 factor = has(triangle.placed.cluster, REPLACES_COLOR) ? vec3(1) : materials[material].base_color.rgb;
     surface.base_color = factor * (colors * weights.at) * sampleAt(point, MAP_BASE_COLOR).rgb;

@@ -42,6 +42,7 @@ Attributes attributesAt(Triangle triangle, uint corner) {
         normal = cross(triangle.local[1] - triangle.local[0], triangle.local[2] - triangle.local[0]);
     }
     attributes.normal = normalizeOr(normal, vec3(0));
+    attributes.lean = normalizeOr(axes * attributes.lean, vec3(0)) * length(attributes.lean);
     attributes.tangent = vec4(normalizeOr(axes * attributes.tangent.xyz, vec3(0)), attributes.tangent.w * mirror);
     return attributes;
 }

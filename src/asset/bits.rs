@@ -6,7 +6,7 @@ pub(crate) fn bits_for(greatest: u32) -> u32 {
 }
 
 /// The lowest `bits` bits.
-pub(super) fn mask(bits: u32) -> u32 {
+pub(crate) fn mask(bits: u32) -> u32 {
     ((1u64 << bits) - 1) as u32
 }
 

@@ -9,7 +9,8 @@
 //! - Attributes: for each UV set that is present, [`UV_HEADER_WORDS`] words: the least U and V in steps (`i32`),
 //!   and `U bits | V bits << 5 | (exponent + 128) << 16`, a step being 2^exponent. Then for each vertex: the
 //!   octahedral normal's X and Y, U and V above the least for each set, 32 bits of colour with red lowest, the
-//!   octahedral tangent and a bit that is set if its sign is negative, and [`SPREAD_BITS`] of spread.
+//!   octahedral tangent and a bit that is set if its sign is negative, [`SPREAD_BITS`] of spread, and the X, Y and
+//!   Z of its lean in [`LEAN_BITS`] each.
 //! - A cluster of splats has a vertex for each, and a triangle that names it three times. Its attributes are
 //!   [`SPLAT_WORDS`] words each: the colour, then those of a [`Splat`](super::Splat).
 //!
@@ -57,6 +58,8 @@ pub const INFLUENCES_SHIFT: u32 = 24;
 pub const INFLUENCES_BITS: u32 = 4;
 /// In [`Cluster::format`]: it is shaded with its faces' own normals, which no weights could turn rightly.
 pub const IS_FACETED: u32 = 1 << 28;
+/// In [`Cluster::format`]: each vertex says along which axis its normals spread most.
+pub const HAS_LEAN: u32 = 1 << 29;
 /// A weight of 1.
 pub const WHOLE_WEIGHT: u32 = 1 << 15;
 const _: () = assert!(WHOLE_WEIGHT == crate::model::Weights::WHOLE);
@@ -69,6 +72,10 @@ pub const NO_JOINT: u16 = 0xffff;
 pub const LEAST_POSITION_EXPONENT: i32 = -64;
 /// Bits for the sine of the angle by which a vertex's normals spread.
 pub const SPREAD_BITS: u32 = 5;
+/// Bits for each coordinate of a vertex's lean.
+pub const LEAN_BITS: u32 = 5;
+/// Such a coordinate `n` stands for `n / LEAN_STEPS - 1`.
+pub const LEAN_STEPS: u32 = (1 << (LEAN_BITS - 1)) - 1;
 /// Lobes that stand for all the faces in a splat.
 pub const SPLAT_LOBES: usize = 4;
 /// Words of attributes for a splat: its colour, its density and its lobes.

@@ -24,6 +24,8 @@ pub struct DecodedCluster {
     pub normals: Vec<Vec3>,
     /// The sine of the angle by which the source's normals spread round each of those.
     pub spreads: Vec<f32>,
+    /// The axis along which they spread most. Its squared length is how much more they vary along it than across it.
+    pub leans: Vec<Vec3>,
     /// As in [`Mesh::tangents`](crate::model::Mesh::tangents).
     pub tangents: Vec<Vec4>,
     /// Both sets.
@@ -70,7 +72,12 @@ fn decode(fields: &Fields) -> DecodedCluster {
         let [x, y, is_negative] = fields.values(channel::TANGENT.start, vertex);
         decode_normal(UVec2::new(x, y), normal_bits).extend(if is_negative == 0 { 1.0 } else { -1.0 })
     };
-    let spread = |vertex: usize| fields.channels[channel::SPREAD][vertex] as f32 / mask(SPREAD_BITS) as f32;
+    let spread_bits = |vertex: usize, first, count| (fields.channels[channel::SPREAD][vertex] >> first) & mask(count);
+    let spread = |vertex| spread_bits(vertex, 0, SPREAD_BITS) as f32 / mask(SPREAD_BITS) as f32;
+    let lean = |vertex| {
+        let steps = UVec3::from([0, 1, 2].map(|axis| spread_bits(vertex, SPREAD_BITS + axis * LEAN_BITS, LEAN_BITS)));
+        steps.as_vec3() / LEAN_STEPS as f32 - 1.0
+    };
     let splat = |vertex| Splat::unpack(color(vertex)[3], fields.values(channel::SPLAT.start, vertex));
     let vertices_if = |is_present: bool| if is_present { vertices() } else { 0..0 };
     DecodedCluster {
@@ -79,6 +86,7 @@ fn decode(fields: &Fields) -> DecodedCluster {
         positions: vertices().map(position).collect(),
         normals: vertices_if(!record.has(IS_SPLATS)).map(normal).collect(),
         spreads: vertices_if(record.has(HAS_SPREAD)).map(spread).collect(),
+        leans: vertices_if(record.has(HAS_LEAN)).map(lean).collect(),
         tangents: vertices_if(record.has(HAS_TANGENT)).map(tangent).collect(),
         uvs,
         colors: vertices_if(record.has(HAS_COLOR)).map(color).collect(),

@@ -19,6 +19,7 @@ pub(crate) mod channel {
     pub const COLOR: Range<usize> = 9..13;
     /// Two octahedral coordinates, and the sign.
     pub const TANGENT: Range<usize> = 13..16;
+    /// Its sine, and above that any lean.
     pub const SPREAD: usize = 16;
     /// The words of a splat that follow its colour.
     pub const SPLAT: Range<usize> = 17..17 + SPLAT_WORDS as usize - 1;
@@ -101,7 +102,7 @@ impl Fields {
         }
         widths[channel::COLOR].fill(bits_with(HAS_COLOR, 8));
         widths[channel::TANGENT].copy_from_slice(&[normal, normal, 1].map(|bits| bits_with(HAS_TANGENT, bits)));
-        widths[channel::SPREAD] = bits_with(HAS_SPREAD, SPREAD_BITS);
+        widths[channel::SPREAD] = bits_with(HAS_SPREAD, SPREAD_BITS + bits_with(HAS_LEAN, 3 * LEAN_BITS));
         widths[channel::SPLAT].fill(bits_with(IS_SPLATS, 32));
         widths[channel::WEIGHTS].iter_mut().take(self.record.influences()).for_each(|width| *width = 32);
         widths

@@ -181,7 +181,8 @@ pub(super) fn cluster(fields: &Fields, mesh: &BakedMesh) -> Result<(), Damage> {
             && (is_grid || record.has(FLOAT_POSITIONS))
             && widths[channel::UV[0].start..channel::UV[1].end].iter().all(|&width| width <= 30)
             && record.counts >> 31 == 0
-            && record.format < 2 * IS_FACETED
+            && record.format < 2 * HAS_LEAN
+            && (record.has(HAS_SPREAD) || !record.has(HAS_LEAN))
             && record.influences() <= Weights::MOST
             && (record.influences() > 0) == mesh.skin.is_some()
             && (LEAST_POSITION_EXPONENT..=12).contains(&exponent(record.format))

@@ -13,13 +13,15 @@ use super::{
     splats::Ball,
 };
 use crate::asset::{
-    bits::bits_for,
+    bits::{bits_for, mask},
     fields::{EXPONENT_BIAS, Fields, HAS_UV, PackedCluster, channel},
     *,
 };
 
 /// No position in grid steps is larger, so that differences fit 30 bits.
 const MOST_STEPS: f32 = (1 << 28) as f32;
+/// A cluster in which no vertex leans so far is lit well enough without knowing which way, and saves the bits.
+const LEAST_LEAN: f32 = 0.35;
 
 pub(super) fn triangles(meshlet: &Meshlet, aabb: Aabb, lineage: Lineage, context: &MeshContext) -> PackedCluster {
     let MeshContext { grid, palette, .. } = context;
@@ -35,15 +37,13 @@ pub(super) fn triangles(meshlet: &Meshlet, aabb: Aabb, lineage: Lineage, context
     for (index, vertex) in meshlet.vertices.iter().enumerate() {
         fields.set(channel::NORMAL.start, index, encode_normal(vertex.normal, grid.normal_bits).to_array());
         fields.set(channel::COLOR.start, index, vertex.color.map(u32::from));
-        let spread = (vertex.spread * ((1 << SPREAD_BITS) - 1) as f32).round() as u32;
-        fields.set(channel::SPREAD, index, [spread]);
-        fields.flag(HAS_SPREAD, spread > 0);
         if has_tangents {
             let tangent = Vec4::from(vertex.tangent);
             let [x, y] = encode_normal(tangent.truncate().normalize_or(Vec3::X), grid.normal_bits).to_array();
             fields.set(channel::TANGENT.start, index, [x, y, u32::from(tangent.w < 0.0)]);
         }
     }
+    encode_spreads(&mut fields, meshlet);
     for (set, exponent) in grid.uv_exponents.into_iter().enumerate() {
         if let Some(exponent) = exponent {
             encode_uvs(&mut fields, meshlet, set, exponent);
@@ -131,6 +131,19 @@ impl Fields {
             material,
             ..self.record
         };
+    }
+}
+
+fn encode_spreads(fields: &mut Fields, meshlet: &Meshlet) {
+    let spreads = meshlet.vertices.iter().map(|vertex| vertex.spread);
+    let has_lean = spreads.clone().any(|spread| spread.lean.vector().length().min(spread.sine()) >= LEAST_LEAN);
+    fields.flag(HAS_LEAN, has_lean);
+    for (index, spread) in spreads.enumerate() {
+        let sine = (spread.sine() * mask(SPREAD_BITS) as f32).round() as u32;
+        let [x, y, z] = ((spread.lean.vector() + 1.0) * LEAN_STEPS as f32 + 0.5).as_uvec3().to_array();
+        let lean = if has_lean { x | (y << LEAN_BITS) | (z << (2 * LEAN_BITS)) } else { 0 };
+        fields.set(channel::SPREAD, index, [sine | (lean << SPREAD_BITS)]);
+        fields.flag(HAS_SPREAD, sine > 0);
     }
 }
 

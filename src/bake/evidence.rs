@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{I16Vec3, U16Vec4, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
+use super::spread::Lean;
 use crate::model::Weights;
 
 /// A small piece of the source, and how it looks on average. There are millions, so the look is kept in 16 bits.
@@ -20,6 +21,8 @@ pub(super) struct Witness {
     pub color: U16Vec4,
     /// The one that stands for it now.
     pub triangle: u16,
+    pub lean: Lean,
+    pub padding: u8,
 }
 
 /// What stands for 1 in a witness's colour.

@@ -42,6 +42,7 @@ mod simplify;
 mod skin;
 mod source;
 mod splats;
+mod spread;
 mod tangents;
 mod textures;
 mod tiling;

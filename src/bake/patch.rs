@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 use glam::{I16Vec4, Vec2, Vec3, Vec3A, Vec4};
 
-use super::evidence::Evidence;
+use super::{evidence::Evidence, spread::Spread};
 use crate::asset::{MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES};
 
 /// A cluster with fewer triangles takes more even if they lie apart from it.
@@ -18,8 +18,7 @@ pub(super) struct Vertex {
     /// The same for all vertices of the mesh that are joined at this position, whatever their attributes.
     pub point: u32,
     pub normal: Vec3,
-    /// The sine of the angle by which the source's normals spread round it.
-    pub spread: f32,
+    pub spread: Spread,
     pub tangent: Tangent,
     pub uvs: [Vec2; 2],
     pub color: [u8; 4],

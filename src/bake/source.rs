@@ -184,7 +184,7 @@ impl<'a> SourceMesh<'a> {
             position: self.positions[index],
             point: self.points[index],
             normal: self.normal(corner),
-            spread: 0.0,
+            spread: bytemuck::Zeroable::zeroed(),
             tangent: self.tangent(corner, material).into(),
             uvs: mesh.uvs.each_ref().map(uv),
             color: mesh.colors.get(index).copied().unwrap_or([255; 4]),

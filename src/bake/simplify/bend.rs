@@ -6,6 +6,7 @@ use crate::bake::{
     distance::{nearest, squared_distance_at},
     evidence::Pin,
     skin::{Skinning, Weighted},
+    spread::Lean,
 };
 
 impl EditableSurface {
@@ -19,7 +20,8 @@ impl EditableSurface {
     pub fn add_pins(&mut self, pins: &[Pin]) {
         for &Pin { position, uvs, weights, triangle } in pins {
             let next = std::mem::replace(&mut self.first_samples[usize::from(triangle)], self.samples.len() as u32);
-            self.samples.push(SurfaceSample { position: position.into(), look: Look::default(), uvs, area: 0.0, next });
+            let (look, lean) = (Look::default(), Lean::default());
+            self.samples.push(SurfaceSample { position: position.into(), look, lean, uvs, area: 0.0, next });
             self.sample_weights.push(weights);
         }
     }

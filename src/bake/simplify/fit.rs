@@ -7,12 +7,14 @@ use glam::{Vec2, Vec4};
 use super::{
     look::Look,
     sample::SurfaceSample,
-    surface::{EditableSurface, look_at},
+    surface::{EditableSurface, Wedge, look_at},
 };
-use crate::bake::{bounds::Aabb, distance::nearest, evidence::Witness};
+use crate::bake::{bounds::Aabb, distance::nearest, evidence::Witness, spread::LeanSum};
 
 /// The first brings each wedge to the mean of the source, and later ones bring back contrast.
 const ROUNDS: usize = 2;
+/// Normals that spread by a smaller angle catch much the same light whichever way they tilt.
+const SMOOTH_COSINE: f32 = 0.97;
 
 /// A witness, and where it lies.
 struct LocatedWitness {
@@ -34,6 +36,7 @@ impl EditableSurface {
         }
         let ranges = has_colors.then(|| self.color_ranges(&placed));
         (0..ROUNDS).for_each(|_| self.relax(&placed, ranges.as_deref()));
+        self.fit_leans(&placed);
         self.thin_out(&placed)
     }
 
@@ -76,6 +79,28 @@ impl EditableSurface {
                     wedge.look.color = wedge.look.color.max(ranges[index][0]).min(ranges[index][1]);
                 }
             }
+        }
+    }
+
+    /// Finds which way the witnesses tilt from the normals that are shown where they lie.
+    fn fit_leans(&mut self, all: &[LocatedWitness]) {
+        let sum_for =
+            |wedge: &Wedge| (wedge.look.normal.w < SMOOTH_COSINE).then(|| LeanSum::round(wedge.look.direction()));
+        let mut sums: Vec<_> = self.wedges.iter().map(sum_for).collect();
+        for placed in all {
+            let corners = self.triangle(placed.triangle);
+            if corners.iter().all(|corner| sums[corner.wedge as usize].is_none()) {
+                continue;
+            }
+            let witness = &self.samples[placed.sample as usize];
+            let shown = look_at(corners.map(|corner| &self.wedges[corner.wedge as usize]), placed.at).direction();
+            let tilt = witness.look.mean_normal() - shown * witness.look.mean_normal().dot(shown);
+            for (wedge, share) in self.shares(placed) {
+                sums[wedge].iter_mut().for_each(|sum| sum.add(tilt, witness.lean, witness.area * share));
+            }
+        }
+        for (wedge, sum) in self.wedges.iter_mut().zip(sums).filter(|(wedge, _)| !wedge.is_locked) {
+            wedge.vertex.spread.lean = sum.map(|sum| sum.mean()).unwrap_or_default();
         }
     }
 

@@ -8,6 +8,7 @@ use crate::bake::{
     context::MeshContext,
     palette::{decode_color, encode_color},
     patch::Vertex,
+    spread::Spread,
 };
 
 /// What a change of colour from black to white counts, beside `BakeSettings::normal_weight` for a radian of normal.
@@ -31,14 +32,14 @@ impl Look {
     }
 
     pub fn of(vertex: &Vertex) -> Self {
-        let cosine = (1.0 - vertex.spread * vertex.spread).max(0.0).sqrt();
+        let cosine = (1.0 - vertex.spread.sine().powi(2)).max(0.0).sqrt();
         Self { normal: vertex.normal.extend(cosine), color: decode_color(vertex.color) }
     }
 
     pub fn applied_to(self, vertex: Vertex) -> Vertex {
         Vertex {
             normal: self.normal.truncate().normalize_or(vertex.normal),
-            spread: (1.0 - self.normal.w * self.normal.w).max(0.0).sqrt(),
+            spread: Spread::new((1.0 - self.normal.w * self.normal.w).max(0.0).sqrt(), vertex.spread.lean),
             color: encode_color(self.color),
             ..vertex
         }

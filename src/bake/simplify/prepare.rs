@@ -106,6 +106,7 @@ impl EditableSurface {
             self.samples.push(SurfaceSample {
                 position: vertex.position.into(),
                 look: *look,
+                lean: vertex.spread.lean,
                 uvs: vertex.uvs,
                 area: 0.0,
                 next: NONE,

@@ -3,7 +3,10 @@
 use glam::{Vec2, Vec3A, Vec4};
 
 use super::{list::NONE, look::Look};
-use crate::bake::evidence::Witness;
+use crate::bake::{
+    evidence::Witness,
+    spread::{Lean, LeanSum},
+};
 
 /// What stands for 1 in a witness's normal.
 const NORMAL_ONE: f32 = i16::MAX as f32;
@@ -12,6 +15,7 @@ const NORMAL_ONE: f32 = i16::MAX as f32;
 pub(super) struct SurfaceSample {
     pub position: Vec3A,
     pub look: Look,
+    pub lean: Lean,
     pub uvs: [Vec2; 2],
     pub area: f32,
     /// In the same triangle.
@@ -20,9 +24,9 @@ pub(super) struct SurfaceSample {
 
 impl SurfaceSample {
     pub fn of_witness(witness: Witness, next: u32) -> Self {
-        let Witness { position, area, uvs, mean_normal, .. } = witness;
+        let Witness { position, area, uvs, mean_normal, lean, .. } = witness;
         let look = Look::new(mean_normal.as_vec3() / NORMAL_ONE, witness.color());
-        Self { position: position.into(), look, uvs, area, next }
+        Self { position: position.into(), look, lean, uvs, area, next }
     }
 
     pub fn into_witness(self, triangle: u32) -> Witness {
@@ -33,6 +37,8 @@ impl SurfaceSample {
             mean_normal: (self.look.mean_normal() * NORMAL_ONE).as_i16vec3(),
             color: Default::default(),
             triangle: triangle as u16,
+            lean: self.lean,
+            padding: 0,
         };
         witness.set_color(self.look.color);
         witness
@@ -48,13 +54,15 @@ impl SurfaceSample {
         let mut uvs = first.uvs;
         let mut normal = Vec3A::ZERO;
         let mut color = Vec4::ZERO;
-        for sample in all {
+        for sample in all.clone() {
             let share = sample.area / area;
             position += (sample.position - first.position) * share;
             (0..2).for_each(|set| uvs[set] += (sample.uvs[set] - first.uvs[set]) * share);
             normal += Vec3A::from_vec4(sample.look.normal) * (sample.look.normal.w * share);
             color += sample.look.color * share;
         }
-        Some(Self { position, look: Look::new(normal.into(), color), uvs, area, next: NONE })
+        let mut leans = LeanSum::round(normal);
+        all.for_each(|sample| leans.add(sample.look.mean_normal(), sample.lean, sample.area));
+        Some(Self { position, look: Look::new(normal.into(), color), lean: leans.mean(), uvs, area, next: NONE })
     }
 }

@@ -39,6 +39,16 @@ fn knurling_fades_to_its_average() {
 }
 
 #[test]
+fn parallel_ridges_keep_their_tone() {
+    // Flanks of 30 degrees. They are turned, so that no axis of the mesh or the screen runs along them.
+    let zigzag = |along: f32| ((along * 40.0).rem_euclid(1.0) - 0.5).abs() / 40.0;
+    let ridged = Mesh { is_faceted: true, ..square(160, |at| 0.577 * zigzag(at.x)) };
+    let turned = moved(ridged, |at| Vec2::from_angle(0.4).rotate(at.truncate()).extend(at.z));
+    let model = Model { materials: vec![paint(0.5, 0.5, 0.5)], ..model(turned) };
+    assert_simplifies_unseen(model, &[(Vec3::Z, 6.0), (Vec3::new(0.5, 0.0, 0.87), 6.0)], 0.02, 500);
+}
+
+#[test]
 fn paint_leaves_no_streak() {
     let mut plane = square(120, |_| 0.0);
     let is_painted =
