@@ -181,22 +181,30 @@ impl Collapse {
         shifted.min(self.blur())
     }
 
-    /// Lying on the surface is not enough for an outline: a notch or a hole may have been filled.
+    /// Lying on the surface is not enough for an outline: a notch or a hole may have been filled, or a notch cut.
     fn border_error(&self, surface: &EditableSurface) -> f32 {
-        let to_border = |mark: u32| {
-            let offset = surface.border_marks[mark as usize].position - self.position;
-            let spokes = self.fan.iter().flat_map(|blade| [(blade, 0), (blade, 1)]);
-            let open = spokes.filter(|&(blade, side)| {
-                self.fan.iter().all(|other| other.rim[1 - side].point != blade.rim[side].point)
-            });
-            open.map(|(blade, side)| {
-                offset.distance_squared(blade.spokes[side] * share_along(offset, blade.spokes[side]))
-            })
-            .reduce(f32::min)
-            .unwrap_or(if self.is_on_border() { offset.length_squared() } else { 0.0 })
+        let points = self.ends.iter().chain(&self.orphans);
+        let marks = points.flat_map(|&point| surface.border_marks_at(point));
+        let (mut farthest, mut closest) = (0f32, f32::INFINITY);
+        for offset in marks.map(|mark| surface.border_marks[mark as usize].position - self.position) {
+            let to_spoke = |spoke: Vec3A| offset.distance_squared(spoke * share_along(offset, spoke));
+            let to_border = self.open_spokes().map(to_spoke).reduce(f32::min);
+            farthest =
+                farthest.max(to_border.unwrap_or(if self.is_on_border() { offset.length_squared() } else { 0.0 }));
+            closest = closest.min(offset.length_squared());
+        }
+        // The sides of a narrow notch pass close to every mark, however deep it is.
+        let cuts_notch = closest.is_finite() && !self.is_on_border() && self.open_spokes().next().is_some();
+        farthest.max(if cuts_notch { closest } else { 0.0 }).sqrt()
+    }
+
+    /// Those that only one blade has.
+    fn open_spokes(&self) -> impl Iterator<Item = Vec3A> {
+        let is_open = |blade: &Blade, side: usize| {
+            self.fan.iter().all(|other| other.rim[1 - side].point != blade.rim[side].point)
         };
-        let marks = self.ends.iter().chain(&self.orphans).flat_map(|&point| surface.border_marks_at(point));
-        marks.map(to_border).fold(0.0, f32::max).sqrt()
+        let spokes = self.fan.iter().flat_map(|blade| [(blade, 0), (blade, 1)]);
+        spokes.filter(move |&(blade, side)| is_open(blade, side)).map(|(blade, side)| blade.spokes[side])
     }
 
     /// Measures from the middle of each blade back to the triangles as they were. A sliver can slip between all the

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use vkgrit::{
     asset::{BakedMesh, DecodedCluster},
     bake::{BakeSettings, bake},
-    glam::{Vec2, Vec3},
+    glam::{DVec3, Quat, Vec2, Vec3},
     import::{Mesh, Surface},
 };
 
@@ -187,4 +187,41 @@ fn detail_in_attributes_alone_counts_as_error() {
     let drawn = |mesh| triangles(&Dag::checked(&baked(mesh).meshes[0]).cut_at(4.0)).len();
     assert!([painted, bumped, warped].map(drawn).iter().all(|&count| count > 200));
     assert!(drawn(sheet(40, 40, |uv| uv.extend(0.0))) <= 6);
+}
+
+/// A square with 50 ridges of 45 degrees along Y, turned by `turn`. Each flat flank has 80 triangles.
+fn ridges(turn: Quat) -> Mesh {
+    let place = |uv: Vec2| turn * uv.extend(0.01 * ((uv.x * 100.0).round() % 2.0));
+    Mesh { is_faceted: true, ..without_uvs(sheet(100, 40, place)) }
+}
+
+#[test]
+fn slanted_facets_lose_their_needless_triangles_first() {
+    let asset = baked(ridges(Quat::from_rotation_y(0.3)));
+    let dag = Dag::checked(&asset.meshes[0]);
+    for cluster in dag.cut_at(0.0) {
+        let sharing = |&place: &Vec3| cluster.positions.iter().filter(|&&other| other == place).count();
+        assert!(cluster.positions.iter().map(sharing).all(|flanks| flanks <= 2), "a flat flank has a seam");
+    }
+    // A tenth of a ridge's height.
+    let left = asset.meshes[0].cut(0.001).unwrap().len();
+    assert!(left <= 2100, "{left} of 8000 triangles");
+}
+
+#[test]
+fn faded_ridges_lean_across_themselves_and_keep_their_outline() {
+    let turn = Quat::from_rotation_z(0.5) * Quat::from_rotation_x(-0.8);
+    let asset = baked(ridges(turn));
+    let dag = Dag::checked(&asset.meshes[0]);
+    let coarse = dag.cut_at((0.3 / asset.meshes[0].scale) as f32);
+    let leans: Vec<_> = coarse.iter().flat_map(|cluster| &cluster.leans).map(|&lean| turn.inverse() * lean).collect();
+    let mean = leans.iter().map(|lean| lean.abs()).sum::<Vec3>() / leans.len() as f32;
+    assert!(mean.abs_diff_eq(Vec3::X * 45f32.to_radians().sin(), 0.1), "{mean}");
+
+    for level in asset.meshes[0].levels() {
+        let cut = asset.meshes[0].cut(level.error * 1.001).unwrap();
+        let flat = |corner: DVec3| (turn.inverse() * corner.as_vec3()).truncate();
+        let area: f32 = cut.iter().map(|it| it.map(flat)).map(|[a, b, c]| (b - a).perp_dot(c - a) / 2.0).sum();
+        assert!(area > 0.97, "{level:?} covers {area}");
+    }
 }
