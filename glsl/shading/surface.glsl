@@ -20,6 +20,7 @@ struct Surface {
     // Where a pixel holds faces that look many ways, it is lit as these, each by its share of what is seen.
     bool has_lobes;
     float spread; // the sine of the angle by which those faces differ
+    vec3 lean; // the axis along which they differ most; src/bake/spread.rs has its length
     mat4x3 lobe_normals;
     vec4 lobe_shares;
 
@@ -116,18 +117,34 @@ mat3 normalAxesOf(InstanceRecord instance) {
     return cofactors(instance) * (isMirrored(instance) ? -1 : 1);
 }
 
+// In the world. Few clusters have one, so it is read apart from the other attributes.
+vec3 leanAt(Triangle triangle, vec3 weights) {
+    if (!has(triangle.placed.cluster, HAS_LEAN)) return vec3(0);
+    vec3 axis = vec3(0);
+    float squaredLength = 0;
+    [[unroll]] for (uint corner = 0; corner < 3; corner++) {
+        vec3 lean = attributesAt(triangle, corner).lean;
+        // An axis has no sign, so each is turned to agree with those before it.
+        axis += lean * (dot(lean, axis) < 0 ? -weights[corner] : weights[corner]);
+        squaredLength += dot(lean, lean) * weights[corner];
+    }
+    InstanceRecord instance = triangle.placed.instance;
+    return normalizeOr(axesOf(instance) / instance.scale * axis, vec3(0)) * sqrt(squaredLength);
+}
+
 // A coarse level's normal is the mean of many. Four lobes that tilt from it by their spread have the same mean and
-// variance, and so catch about as much light; the eye sees more of the one that tilts its way. Where the normals vary
-// more along an `axis`, by `excess`, the lobes close up on that, until for ridges they are the two flanks.
-void spreadNormal(inout Surface surface, float sine, vec3 axis, float excess) {
-    surface.spread = sine;
+// variance, and so catch about as much light; the eye sees more of the one that tilts its way. Where the normals have a
+// lean, the lobes close up on it, until for ridges they are the two flanks.
+void spreadNormal(inout Surface surface) {
+    float sine = surface.spread;
     surface.has_lobes = sine > LEAST_SPREAD;
     vec3 first = normalizeOr(cross(surface.normal, surface.to_eye + 1e-4), vec3(0)) * sine;
     vec3 second = cross(first, surface.normal);
+    float excess = min(dot(surface.lean, surface.lean), sine * sine);
     if (excess > 0) {
-        vec3 minor = normalizeOr(cross(surface.normal, axis), vec3(0));
-        vec3 major = cross(minor, surface.normal) * sqrt(min((sine * sine + excess) / 2, sine * sine));
-        minor *= sqrt(max((sine * sine - excess) / 2, 0));
+        vec3 minor = normalizeOr(cross(surface.normal, surface.lean), vec3(0));
+        vec3 major = cross(minor, surface.normal) * sqrt((sine * sine + excess) / 2);
+        minor *= sqrt(max(sine * sine - excess, 0) / 2);
         first = major + minor;
         second = major - minor;
     }
@@ -145,19 +162,16 @@ MaterialPoint readTriangle(inout Surface surface, Triangle triangle, ivec2 pixel
     mat3x4 tangents;
     mat3x4 uvs;
     vec3 spreads;
-    vec3 lean = vec3(0);
-    float squaredLean = 0;
     [[unroll]] for (uint corner = 0; corner < 3; corner++) {
         Attributes attributes = attributesAt(triangle, corner);
         normals[corner] = attributes.normal;
         spreads[corner] = attributes.spread;
-        // An axis has no sign, so each is turned to agree with those before it.
-        lean += attributes.lean * (dot(attributes.lean, lean) < 0 ? -weights.at[corner] : weights.at[corner]);
-        squaredLean += dot(attributes.lean, attributes.lean) * weights.at[corner];
         tangents[corner] = attributes.tangent;
         colors[corner] = attributes.color.rgb;
         uvs[corner] = attributes.uvs;
     }
+    surface.spread = min(sqrt(dot(spreads * spreads, weights.at)), 1);
+    surface.lean = leanAt(triangle, weights.at);
     InstanceRecord instance = triangle.placed.instance;
     uint material = materialOf(instance, triangle.placed.cluster);
     MaterialPoint point = MaterialPoint(material, uvs, weights);
@@ -187,8 +201,6 @@ MaterialPoint readTriangle(inout Surface surface, Triangle triangle, ivec2 pixel
         float scale = materials[material].clearcoat_normal_scale;
         surface.clearcoat_normal = side * mappedNormal(point, MAP_CLEARCOAT_NORMAL, scale, basis);
     }
-    float spread = min(sqrt(dot(spreads * spreads, weights.at)), 1);
-    spreadNormal(surface, spread, axesOf(instance) / instance.scale * lean, squaredLean);
 
     vec3 factor = has(triangle.placed.cluster, REPLACES_COLOR) ? vec3(1) : materials[material].base_color.rgb;
     surface.base_color = factor * (colors * weights.at) * sampleAt(point, MAP_BASE_COLOR).rgb;
@@ -206,6 +218,7 @@ MaterialPoint readSplat(inout Surface surface, PlacedCluster placed, uint index,
 
     surface.has_lobes = true;
     surface.spread = 1 - look.shares.x;
+    surface.lean = vec3(0);
     surface.lobe_shares = look.shares;
     [[unroll]] for (uint lobe = 0; lobe < SPLAT_LOBES; lobe++) {
         surface.lobe_normals[lobe] = normalizeOr(normalAxesOf(placed.instance) * look.normals[lobe], surface.to_eye);
@@ -233,5 +246,7 @@ Surface surfaceAt(Triangle triangle, ivec2 pixel) {
     readMaterial(surface, point);
     readExtensions(surface, point);
     readGlass(surface, point, triangle.placed.instance.scale);
+    // Last, so that the lobes take no registers while the maps are read.
+    if (!holdsSplats(triangle.placed.cluster)) spreadNormal(surface);
     return surface;
 }

@@ -12,8 +12,6 @@ use super::fans::Fans;
 const CREASE_COSINE: f32 = 0.819;
 /// The sine of a tenth of a degree.
 const COPLANAR_SINE: f32 = 0.001_75;
-/// In radians: what rounding the corners to floats may turn a face by. It is finer than a stored normal's step.
-const ROUNDING_ANGLE: f32 = 1e-4;
 /// A mesh is built if this share of its triangles has a coplanar neighbour.
 const BUILT_SHARE: f64 = 0.2;
 /// A mesh with fewer triangles is no scan.
@@ -49,7 +47,7 @@ impl<'a> NormalMaker<'a> {
             // Faces of one plane take the first one's normal. Their own would differ by rounding, and make seams.
             let mut normals =
                 self.fans.at(point).map(|other| self.fans.face_normal(other - other % 3).normalize_or_zero());
-            let first = normals.find(|normal| normal.distance_squared(own) < ROUNDING_ANGLE.powi(2));
+            let first = normals.find(|normal| normal.distance_squared(own) < COPLANAR_SINE.powi(2));
             return first.unwrap_or(own).normalize_or(Vec3::Y);
         }
         let is_alike = |&other: &usize| {

@@ -5,7 +5,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{I8Vec3, Vec2, Vec3A};
 
-/// Round a vertex's normal.
+/// Of the normals that one vertex stands for.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub(super) struct Spread {
@@ -46,7 +46,7 @@ pub(super) struct LeanSum {
 }
 
 impl LeanSum {
-    pub fn round(normal: Vec3A) -> Self {
+    pub fn around(normal: Vec3A) -> Self {
         Self { axes: normal.normalize_or(Vec3A::Y).any_orthonormal_pair().into(), squares: Vec2::ZERO, weight: 0.0 }
     }
 
@@ -81,7 +81,7 @@ mod tests {
             let turn = Quat::from_array([(); 4].map(|()| random.f32() - 0.5)).normalize();
             let (normal, [across, along]) = (turn * Vec3A::Z, [Vec3A::X, Vec3A::Y].map(|axis| turn * axis * 0.6));
             let mean_of = |pieces: &[(Vec3A, Lean)]| {
-                let mut sum = LeanSum::round(normal);
+                let mut sum = LeanSum::around(normal);
                 pieces.iter().for_each(|&(tilt, lean)| sum.add(tilt, lean, 3.0));
                 sum.mean()
             };

@@ -77,5 +77,8 @@ impl Playback {
 }
 
 pub fn seconds(text: &str) -> Result<f64, String> {
-    text.parse().ok().filter(|seconds| (0.0..1e9).contains(seconds)).ok_or("expected seconds, from 0 on".into())
+    text.parse()
+        .ok()
+        .filter(|seconds| (0.0..1e9).contains(seconds))
+        .ok_or("expected seconds, from 0 to a billion".into())
 }

@@ -85,7 +85,7 @@ impl EditableSurface {
     /// Finds which way the witnesses tilt from the normals that are shown where they lie.
     fn fit_leans(&mut self, all: &[LocatedWitness]) {
         let sum_for =
-            |wedge: &Wedge| (wedge.look.normal.w < SMOOTH_COSINE).then(|| LeanSum::round(wedge.look.direction()));
+            |wedge: &Wedge| (wedge.look.normal.w < SMOOTH_COSINE).then(|| LeanSum::around(wedge.look.direction()));
         let mut sums: Vec<_> = self.wedges.iter().map(sum_for).collect();
         for placed in all {
             let corners = self.triangle(placed.triangle);

@@ -61,9 +61,9 @@ const MOST_MATERIAL_SHIFT: f32 = 0.02;
 const INLAY_DISTANCE_A_CELL: f32 = 0.06;
 /// Edges that are measured at the start, to learn what halving will cost.
 const SAMPLED_EDGES: usize = 48;
-/// Halving can make do with this share of the edges. Where those are nearly free, as along ridges, none of the others
-/// is taken to be affordable that costs over this many times as much.
+/// Halving can make do with this share of the edges, from the cheapest on.
 const NEEDED_SHARE: f32 = 0.2;
+/// What is affordable, over what those cost. Along ridges they are nearly free, and then no other edge need go.
 const MOST_OVER_NEEDED: f32 = 16.0;
 
 pub(super) struct Simplifier<'a> {
@@ -127,7 +127,10 @@ impl<'a> Simplifier<'a> {
         let mut costs: Vec<f32> = (0..SAMPLED_EDGES).filter_map(cost).collect();
         costs.sort_by(f32::total_cmp);
         let cost_at = |share: f32| costs.get((share * costs.len() as f32) as usize).copied().unwrap_or(0.0);
-        cost_at(self.estimator.affordable_share).min(MOST_OVER_NEEDED * cost_at(NEEDED_SHARE))
+        let usual = cost_at(self.estimator.affordable_share);
+        // The free edges between inlays are soon used up, and the slivers that they leave dissolve badly.
+        let has_one_material = self.surface.wedges.windows(2).all(|it| it[0].vertex.material == it[1].vertex.material);
+        if has_one_material { usual.min(MOST_OVER_NEEDED * cost_at(NEEDED_SHARE)) } else { usual }
     }
 
     /// From now on no collapse takes area from one material and gives it to another, or moves their border far.

@@ -61,7 +61,7 @@ impl SurfaceSample {
             normal += Vec3A::from_vec4(sample.look.normal) * (sample.look.normal.w * share);
             color += sample.look.color * share;
         }
-        let mut leans = LeanSum::round(normal);
+        let mut leans = LeanSum::around(normal);
         all.for_each(|sample| leans.add(sample.look.mean_normal(), sample.lean, sample.area));
         Some(Self { position, look: Look::new(normal.into(), color), lean: leans.mean(), uvs, area, next: NONE })
     }

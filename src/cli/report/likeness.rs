@@ -46,7 +46,7 @@ impl TimedWork {
                 let timed = |label: String, milliseconds: f64| Self {
                     label,
                     conditions: vec![
-                        ("scene", json!((results.suite_version, results.quick))),
+                        ("suite", json!((results.suite_version, results.quick))),
                         ("validation", json!(results.validation_layer.is_some())),
                     ],
                     settings: Value::Null,

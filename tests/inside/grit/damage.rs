@@ -175,7 +175,7 @@ fn additions_to_the_table_are_passed_over() {
 fn false_contents_under_true_checksums_are_refused() {
     type Edit = fn(&mut Parts);
     // The root's first child is a leaf, and its second a node.
-    let cases: [(&str, Edit); 17] = [
+    let cases: [(&str, Edit); 18] = [
         ("declares more than it holds", |parts| parts.set_table(48, u32::MAX)),
         ("page has the wrong size", |parts| parts.set_table(parts.page_extent + 16, 1 << 20)),
         ("do not cover", |parts| parts.table[parts.page_extent + 20] += 1),
@@ -192,6 +192,8 @@ fn false_contents_under_true_checksums_are_refused() {
         ("missing group", |parts| parts.set_record(68, 1000)),
         ("missing material", |parts| parts.set_record(72, 2)),
         ("unknown format", |parts| parts.set_record(76, 128 | (31 << 8))),
+        // A lean with no spread.
+        ("unknown format", |parts| parts.set_record(76, 128 | (10 << 8) | (1 << 29))),
         ("does not inflate", |parts| parts.planes.resize(2 << 20, 0)),
     ];
     for (cause, edit) in cases {
