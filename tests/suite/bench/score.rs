@@ -11,6 +11,8 @@ use vkgrit::{
 use super::*;
 use crate::meddler::{Fault, meddle};
 
+const SUITE_VERSION: u32 = 2;
+
 /// For each scene of the quick suite, its source triangles and those drawn. If these change, so has what a score
 /// means: raise the suite's version, and measure the results that are shipped again.
 const WORK_OF_VERSION_2: [(&str, u64, f64); 5] = [
@@ -22,13 +24,24 @@ const WORK_OF_VERSION_2: [(&str, u64, f64); 5] = [
 ];
 
 #[test]
+fn the_shipped_result_is_of_this_suite_and_can_be_reported() {
+    let folder = Folder::new();
+    fs::write(folder.file("h200.json"), include_str!("../../../results/nvidia-h200.json")).unwrap();
+    let shipped = folder.json("h200.json");
+    assert_eq!(shipped["suite_version"], SUITE_VERSION);
+    assert_eq!([&shipped["valid"], &shipped["comparable"]], [true, true]);
+    folder.run(0, "report h200.json --out h200.html");
+    assert!(fs::read_to_string(folder.file("h200.html")).unwrap().contains("NVIDIA H200"));
+}
+
+#[test]
 fn the_quick_suite_times_each_path_on_the_work_of_its_version() {
     let folder = Folder::new();
     let printed = folder.run(0, "score --quick --json a.json");
     let results = folder.json("a.json");
     assert_eq!([&results["valid"], &results["comparable"], &results["quick"]], [true, false, true]);
     assert!(printed.contains("not comparable") && printed.contains("[2/26] baking dense"), "{printed}");
-    assert_eq!(results["suite_version"], 2);
+    assert_eq!(results["suite_version"], SUITE_VERSION);
     assert!(["date", "os", "cpu", "driver"].iter().all(|key| results[key].as_str().unwrap().len() > 3), "{results}");
 
     for (facts, (name, source, drawn)) in results["scenes"].as_array().unwrap().iter().zip(WORK_OF_VERSION_2) {
