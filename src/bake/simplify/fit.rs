@@ -45,6 +45,11 @@ impl EditableSurface {
         wedges.into_iter().zip([1.0 - placed.at.x - placed.at.y, placed.at.x, placed.at.y])
     }
 
+    /// What its triangle shows where a witness lies.
+    fn shown_at(&self, placed: &LocatedWitness) -> Look {
+        look_at(self.triangle(placed.triangle).map(|corner| &self.wedges[corner.wedge as usize]), placed.at)
+    }
+
     /// For each wedge, the least and greatest colour that it or its witnesses have.
     fn color_ranges(&self, all: &[LocatedWitness]) -> Vec<[Vec4; 2]> {
         let mut ranges: Vec<_> = self.wedges.iter().map(|wedge| [wedge.look.color; 2]).collect();
@@ -61,8 +66,7 @@ impl EditableSurface {
         let mut weights = vec![0f32; self.wedges.len()];
         for placed in all {
             let witness = &self.samples[placed.sample as usize];
-            let wedges = self.triangle(placed.triangle).map(|corner| &self.wedges[corner.wedge as usize]);
-            let shown = look_at(wedges, placed.at).normalized();
+            let shown = self.shown_at(placed).normalized();
             // What the triangle cannot follow counts as spread too.
             let cosine = witness.look.mean_normal().dot(shown.direction());
             let wrong = Look { normal: witness.look.normal.with_w(cosine), ..witness.look } - shown;
@@ -88,13 +92,12 @@ impl EditableSurface {
             |wedge: &Wedge| (wedge.look.normal.w < SMOOTH_COSINE).then(|| LeanSum::around(wedge.look.direction()));
         let mut sums: Vec<_> = self.wedges.iter().map(sum_for).collect();
         for placed in all {
-            let corners = self.triangle(placed.triangle);
-            if corners.iter().all(|corner| sums[corner.wedge as usize].is_none()) {
+            if self.shares(placed).all(|(wedge, _)| sums[wedge].is_none()) {
                 continue;
             }
             let witness = &self.samples[placed.sample as usize];
-            let shown = look_at(corners.map(|corner| &self.wedges[corner.wedge as usize]), placed.at).direction();
-            let tilt = witness.look.mean_normal() - shown * witness.look.mean_normal().dot(shown);
+            let (own, shown) = (witness.look.mean_normal(), self.shown_at(placed).direction());
+            let tilt = own - shown * own.dot(shown);
             for (wedge, share) in self.shares(placed) {
                 sums[wedge].iter_mut().for_each(|sum| sum.add(tilt, witness.lean, witness.area * share));
             }
