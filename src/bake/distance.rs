@@ -1,6 +1,8 @@
 //! Distances from points to triangles.
 
-use glam::{Vec2, Vec3A};
+use glam::{Vec2, Vec3A, Vec4};
+
+use super::lanes::{Four, cross, dot, sub};
 
 /// Finds the foot of the perpendicular on a triangle that has a corner at the origin.
 #[derive(Clone, Copy)]
@@ -27,6 +29,54 @@ impl Barycentric {
     pub fn inside(&self, offset: Vec3A) -> Option<Vec2> {
         let at = Vec2::new(self.0[0].dot(offset), self.0[1].dot(offset));
         (at.x >= 0.0 && at.y >= 0.0 && at.x + at.y <= 1.0).then_some(at)
+    }
+}
+
+/// Four triangles that have a corner at the origin. Each lane gives just what the functions for one triangle do.
+pub(super) struct FourTriangles {
+    spokes: [Four; 2],
+    barycentric: [Four; 2],
+}
+
+impl FourTriangles {
+    #[inline]
+    pub fn new(spokes @ [first, second]: [Four; 2]) -> Self {
+        let normal @ [x, y, z] = cross(first, second);
+        let scale = dot(normal, normal).recip();
+        let scaled = [x * scale, y * scale, z * scale];
+        Self { spokes, barycentric: [cross(second, scaled), cross(scaled, first)] }
+    }
+
+    /// Of the other two corners at the foot of the perpendicular, inside the triangle or not.
+    #[inline]
+    pub fn weights(&self, offset: Four) -> [Vec4; 2] {
+        [dot(self.barycentric[0], offset), dot(self.barycentric[1], offset)]
+    }
+
+    #[inline]
+    pub fn squared_distance_at(&self, offset: Four, [x, y]: [Vec4; 2]) -> Vec4 {
+        let [first, second] = self.spokes;
+        let gap = sub(offset, std::array::from_fn(|axis| x * first[axis] + y * second[axis]));
+        dot(gap, gap)
+    }
+
+    #[inline]
+    pub fn nearest(&self, offset: Four) -> [Vec4; 2] {
+        let share_along = |offset: Four, segment: Four| {
+            (dot(offset, segment) / (dot(segment, segment) + 1e-30)).clamp(Vec4::ZERO, Vec4::ONE)
+        };
+        let select = |mask, [a, b]: [Vec4; 2], [c, d]: [Vec4; 2]| [Vec4::select(mask, a, c), Vec4::select(mask, b, d)];
+        let [first, second] = self.spokes;
+        let across = share_along(sub(offset, first), sub(second, first));
+        let on_first = [share_along(offset, first), Vec4::ZERO];
+        let on_second = [Vec4::ZERO, share_along(offset, second)];
+        let on_third = [1.0 - across, across];
+        let a = self.squared_distance_at(offset, on_first);
+        let b = self.squared_distance_at(offset, on_second);
+        let c = self.squared_distance_at(offset, on_third);
+        let on_side = select(a.cmple(b) & a.cmple(c), on_first, select(c.cmplt(b), on_third, on_second));
+        let foot @ [x, y] = self.weights(offset);
+        select(x.cmpge(Vec4::ZERO) & y.cmpge(Vec4::ZERO) & (x + y).cmple(Vec4::ONE), foot, on_side)
     }
 }
 

@@ -32,6 +32,12 @@ pub(super) fn cross([ax, ay, az]: Four, [bx, by, bz]: Four) -> Four {
     [ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]
 }
 
+/// Indexing a vector itself would branch on the lane.
+#[inline]
+pub(super) fn pick(lanes: Vec4, lane: usize) -> f32 {
+    lanes.to_array()[lane % 4]
+}
+
 /// The lanes whose bits are set, from the first.
 #[inline]
 pub(super) fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {

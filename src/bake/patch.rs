@@ -116,6 +116,11 @@ impl Welder {
     }
 }
 
+/// A triangle of one material, in one number that compares and hashes quickly.
+fn key([a, b, c]: [u32; 3], material: u32) -> u128 {
+    [a, b, c, material].into_iter().fold(0, |key, field| (key << u32::BITS) | u128::from(field))
+}
+
 impl Patch {
     /// `restyle` may change each vertex, but not its place. A face that is there more than once is kept once.
     pub fn join(meshlets: Vec<Meshlet>, restyle: impl Fn(Vertex) -> Vertex) -> Self {
@@ -130,7 +135,8 @@ impl Patch {
                 let triangle = triangle.map(|index| indices[index as usize]);
                 let vertices = triangle.map(|index| &welder.vertices[index as usize]);
                 let [a, b, c] = vertices.map(|vertex| vertex.point);
-                let face = ([a, b, c].min([b, c, a]).min([c, a, b]), vertices[0].material);
+                let turned = |[a, b, c]: [u32; 3]| key([a, b, c], vertices[0].material);
+                let face = turned([a, b, c]).min(turned([b, c, a])).min(turned([c, a, b]));
                 *faces.entry(face).or_insert_with(|| {
                     patch.triangles.push(triangle);
                     patch.triangles.len() as u32 - 1
@@ -153,7 +159,7 @@ impl Patch {
         let mut sorted = self.triangles.clone();
         sorted.sort_by_key(material);
         // For each triangle, its cluster and its place in that.
-        let mut homes: HashMap<[u32; 3], (u32, u32)> = HashMap::default();
+        let mut homes: HashMap<u128, (u32, u32)> = HashMap::default();
         if !self.evidence.is_empty() {
             homes.reserve(self.triangles.len());
         }
@@ -171,16 +177,17 @@ impl Patch {
             for meshlet in built.iter() {
                 let triangles: Vec<[u8; 3]> = meshlet.triangles.as_chunks().0.to_vec();
                 if !self.evidence.is_empty() {
-                    let in_patch =
-                        triangles.iter().map(|corners| corners.map(|index| meshlet.vertices[index as usize]));
-                    homes.extend(in_patch.zip((0..).map(|place| (meshlets.len() as u32, place))));
+                    let in_patch = |corners: &[u8; 3]| corners.map(|index| meshlet.vertices[index as usize]);
+                    let keys = triangles.iter().map(in_patch).map(|triangle| key(triangle, material(&triangle)));
+                    homes.extend(keys.zip((0..).map(|place| (meshlets.len() as u32, place))));
                 }
                 let vertices = meshlet.vertices.iter().map(|&index| self.vertices[index as usize]).collect();
                 meshlets.push(Meshlet { vertices, triangles, evidence: Evidence::default() });
             }
         }
         if !homes.is_empty() {
-            let homes: Vec<_> = self.triangles.iter().map(|triangle| homes[triangle]).collect();
+            let homes: Vec<_> =
+                self.triangles.iter().map(|triangle| homes[&key(*triangle, material(triangle))]).collect();
             let shares = self.evidence.deal(&homes, meshlets.len());
             meshlets.iter_mut().zip(shares).for_each(|(meshlet, share)| meshlet.evidence = share);
         }

@@ -19,9 +19,8 @@ impl EditableSurface {
     /// Their samples follow those of the wedges.
     pub fn add_pins(&mut self, pins: &[Pin]) {
         for &Pin { position, uvs, weights, triangle } in pins {
-            let next = std::mem::replace(&mut self.first_samples[usize::from(triangle)], self.samples.len() as u32);
             let (look, lean) = (Look::default(), Lean::default());
-            self.samples.push(SurfaceSample { position: position.into(), look, lean, uvs, area: 0.0, next });
+            self.add_sample(SurfaceSample { position: position.into(), look, lean, uvs, area: 0.0 }, triangle);
             self.sample_weights.push(weights);
         }
     }

@@ -296,7 +296,7 @@ impl Collapse {
                 surface.samples[landing.sample as usize].uvs = [0, 1].map(|set| uv_at(wedges, set, landing.at));
             }
             let first = &mut surface.first_samples[blade.corner as usize / 3];
-            surface.samples[landing.sample as usize].next = std::mem::replace(first, landing.sample);
+            surface.next_samples[landing.sample as usize] = std::mem::replace(first, landing.sample);
         }
     }
 

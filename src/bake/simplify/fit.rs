@@ -1,4 +1,4 @@
-//! Once the collapses are over, fits all the wedges' looks to the witnesses together, and thins those out.
+//! Once the collapses are over, fits all the wedges' looks to the witnesses together.
 //!
 //! A vertex then holds the mean of the source round it, as a texel of a mipmap does, and not one point's value.
 
@@ -6,10 +6,9 @@ use glam::{Vec2, Vec4};
 
 use super::{
     look::Look,
-    sample::SurfaceSample,
     surface::{EditableSurface, Wedge, look_at},
 };
-use crate::bake::{bounds::Aabb, distance::nearest, evidence::Witness, spread::LeanSum};
+use crate::bake::{distance::nearest, evidence::Witness, spread::LeanSum};
 
 /// The first brings each wedge to the mean of the source, and later ones bring back contrast.
 const ROUNDS: usize = 2;
@@ -17,9 +16,9 @@ const ROUNDS: usize = 2;
 const SMOOTH_COSINE: f32 = 0.97;
 
 /// A witness, and where it lies.
-struct LocatedWitness {
-    sample: u32,
-    triangle: u32,
+pub(super) struct LocatedWitness {
+    pub sample: u32,
+    pub triangle: u32,
     /// The weights of the triangle's second and third corner.
     at: Vec2,
 }
@@ -105,21 +104,5 @@ impl EditableSurface {
         for (wedge, sum) in self.wedges.iter_mut().zip(sums).filter(|(wedge, _)| !wedge.is_locked) {
             wedge.vertex.spread.lean = sum.map(|sum| sum.mean()).unwrap_or_default();
         }
-    }
-
-    fn thin_out(&self, all: &[LocatedWitness]) -> Vec<Witness> {
-        let mut kept = Vec::with_capacity(2 * self.triangles);
-        let mut together = Vec::new();
-        for same in all.chunk_by(|a, b| a.triangle == b.triangle) {
-            together.clear();
-            together.extend(same.iter().map(|placed| &self.samples[placed.sample as usize]));
-            let aabb = Aabb::of(together.iter().map(|sample| sample.position.into()));
-            let axis = aabb.size().max_position();
-            for is_low in [true, false] {
-                let half = together.iter().copied().filter(|it| (it.position[axis] < aabb.center()[axis]) == is_low);
-                kept.extend(SurfaceSample::mean(half).map(|mean| mean.into_witness(same[0].triangle)));
-            }
-        }
-        kept
     }
 }

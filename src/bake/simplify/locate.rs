@@ -3,14 +3,14 @@
 use glam::{Vec2, Vec3A, Vec4};
 
 use super::fan::Blade;
-use crate::bake::lanes::{Four, cross, dot, splat, transpose};
-
-/// For each of four blades, the two directions that give a point's barycentric coordinates.
-type Quartet = [Four; 2];
+use crate::bake::{
+    distance::FourTriangles,
+    lanes::{pick, set_lanes, splat, transpose},
+};
 
 #[derive(Default)]
 pub(super) struct Locator {
-    quartets: Vec<Quartet>,
+    quartets: Vec<FourTriangles>,
 }
 
 impl Locator {
@@ -21,11 +21,7 @@ impl Locator {
                 let spoke = |index: usize| blades[index.min(blades.len() - 1)].spokes[which];
                 transpose([spoke(0), spoke(1), spoke(2), spoke(3)])
             };
-            let (first, second) = (spokes(0), spokes(1));
-            let [x, y, z] = cross(first, second);
-            let scale = (x * x + y * y + z * z).recip();
-            let scaled = [x * scale, y * scale, z * scale];
-            [cross(second, scaled), cross(scaled, first)]
+            FourTriangles::new([spokes(0), spokes(1)])
         };
         self.quartets.clear();
         self.quartets.extend(fan.chunks(4).map(quartet));
@@ -40,8 +36,7 @@ impl Locator {
         let mut firsts = Vec4::ZERO;
         let mut seconds = Vec4::ZERO;
         for (index, quartet) in self.quartets.iter().enumerate() {
-            let first = dot(quartet[0], offset);
-            let second = dot(quartet[1], offset);
+            let [first, second] = quartet.weights(offset);
             let open_here = (open >> (4 * index)) & 0b1111;
             // A blade with no area gives a NaN, which is never greater.
             let inside = first.min(second).min(1.0 - first - second) + CLOSED[open_here as usize];
@@ -59,8 +54,25 @@ impl Locator {
         let firsts = firsts.max(Vec4::ZERO);
         let seconds = seconds.max(Vec4::ZERO);
         let sums = (firsts + seconds).max(Vec4::ONE);
-        let pick = |lanes: Vec4| lanes.to_array()[lane % 4];
-        (4 * usize::from(pick(blades) as u8) + lane, Vec2::new(pick(firsts / sums), pick(seconds / sums)))
+        let at = Vec2::new(pick(firsts / sums, lane), pick(seconds / sums, lane));
+        (4 * usize::from(pick(blades, lane) as u8) + lane, at)
+    }
+
+    /// The nearest open blade, the place in it and the squared distance, if that is less than `squared`.
+    pub fn nearer(&self, offset: Vec3A, open: u32, mut squared: f32) -> Option<(usize, Vec2, f32)> {
+        let offset = splat(offset);
+        let mut found = None;
+        for (index, quartet) in self.quartets.iter().enumerate() {
+            let at = quartet.nearest(offset);
+            let distances = quartet.squared_distance_at(offset, at);
+            for lane in set_lanes(distances.cmplt(Vec4::splat(squared)).bitmask() & (open >> (4 * index))) {
+                if pick(distances, lane) < squared {
+                    squared = pick(distances, lane);
+                    found = Some((4 * index + lane, Vec2::new(pick(at[0], lane), pick(at[1], lane)), squared));
+                }
+            }
+        }
+        found
     }
 }
 

@@ -88,18 +88,11 @@ impl Collapse {
             let offset = offset_of(landing);
             let mut squared = squared_distance_at(offset, self.fan[landing.blade].spokes, landing.at);
             // Beside a blade that place is only nearly the nearest, and over one it may not be if the fan folds.
-            if squared > allowed * allowed / 2.0 && squared > farthest {
-                let open = open_to(landing);
-                let is_open = |blade: usize| open & (1 << blade) != 0;
-                for (blade, Blade { spokes, .. }) in self.fan.iter().enumerate().filter(|&(it, _)| is_open(it)) {
-                    let at = nearest(offset, *spokes);
-                    let to_blade = squared_distance_at(offset, *spokes, at);
-                    if to_blade < squared {
-                        landing.blade = blade;
-                        landing.at = at;
-                        squared = to_blade;
-                    }
-                }
+            if squared > allowed * allowed / 2.0
+                && squared > farthest
+                && let Some(nearer) = self.locator.nearer(offset, open_to(landing), squared)
+            {
+                (landing.blade, landing.at, squared) = nearer;
             }
             farthest = farthest.max(squared);
         }

@@ -30,6 +30,7 @@ mod queue;
 mod sample;
 mod sides;
 mod surface;
+mod thin_out;
 
 use self::{
     collapse::Collapse,
@@ -247,7 +248,8 @@ impl<'a> Simplifier<'a> {
                 self.attempt([point; 2], CollapseTarget::default(), Seams::Fade, allowed);
             }
         }
-        let Self { context, mut surface, components, mut errors, .. } = self;
+        let Self { context, mut surface, components, mut errors, queue, .. } = self;
+        drop(queue);
         errors.distance += components.restore_areas(&mut surface, errors.distance, context.grid);
         errors.distance = surface.farthest_probe(errors.distance);
         surface.lay_down_samples();

@@ -15,29 +15,30 @@ use crate::bake::{
     patch::{Patch, Vertex},
 };
 
-/// A triangle's side: its two points and the corner that it starts at, in one number that sorts quickly.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct HalfEdge(u64);
+/// A triangle's side.
+#[derive(Clone, Copy, Default)]
+struct HalfEdge {
+    /// In rising order.
+    ends: [u32; 2],
+    /// The one that it starts at.
+    corner: u32,
+}
 
-impl HalfEdge {
-    /// No group has a million points or corners.
-    const FIELD_BITS: u32 = 21;
-
-    fn new([low, high]: [u32; 2], corner: u32) -> Self {
-        Self([low, high, corner].into_iter().fold(0, |packed, field| (packed << Self::FIELD_BITS) | u64::from(field)))
+/// A counting sort by one of the ends. Those that share it keep their order.
+fn sorted_by_end(sides: &[HalfEdge], end: usize, points: usize) -> Vec<HalfEdge> {
+    let mut places = vec![0u32; points];
+    sides.iter().for_each(|side| places[side.ends[end] as usize] += 1);
+    let mut start = 0;
+    for place in &mut places {
+        start += std::mem::replace(place, start);
     }
-
-    fn field(self, from_last: u32) -> u32 {
-        ((self.0 >> (from_last * Self::FIELD_BITS)) as u32) & ((1 << Self::FIELD_BITS) - 1)
+    let mut sorted = vec![HalfEdge::default(); sides.len()];
+    for &side in sides {
+        let place = &mut places[side.ends[end] as usize];
+        sorted[*place as usize] = side;
+        *place += 1;
     }
-
-    fn ends(self) -> [u32; 2] {
-        [self.field(2), self.field(1)]
-    }
-
-    fn corner(self) -> u32 {
-        self.field(0)
-    }
+    sorted
 }
 
 impl EditableSurface {
@@ -72,7 +73,7 @@ impl EditableSurface {
         };
         self.wedges.extend(vertices.iter().map(wedge));
         let mut by_point: Vec<(u32, u32)> = vertices.iter().zip(0..).map(|(vertex, i)| (vertex.point, i)).collect();
-        by_point.sort_unstable();
+        by_point.sort_unstable_by_key(|&(point, vertex)| (u64::from(point) << u32::BITS) | u64::from(vertex));
         let mut points = vec![0; vertices.len()];
         self.points.reserve(vertices.len());
         for same in by_point.chunk_by(|a, b| a.0 == b.0) {
@@ -109,18 +110,17 @@ impl EditableSurface {
                 lean: vertex.spread.lean,
                 uvs: vertex.uvs,
                 area: 0.0,
-                next: NONE,
             });
         }
+        self.next_samples.reserve(self.samples.capacity());
+        self.next_samples.resize(self.samples.len(), NONE);
         for (triangle, index) in patch.triangles.iter().zip(0..).filter(|_| is_source) {
             let third = self.cross(index).length() / 6.0;
             triangle.iter().for_each(|&vertex| self.samples[vertex as usize].area += third);
         }
         self.add_pins(&patch.evidence.pins);
         for witness in patch.evidence.witnesses {
-            let next =
-                std::mem::replace(&mut self.first_samples[usize::from(witness.triangle)], self.samples.len() as u32);
-            self.samples.push(SurfaceSample::of_witness(witness, next));
+            self.add_sample(SurfaceSample::of_witness(witness), witness.triangle);
         }
         self.probes = patch.evidence.probes;
         if is_source {
@@ -131,18 +131,24 @@ impl EditableSurface {
     }
 
     fn edges(&self) -> Vec<Edge> {
-        let side = |corner: u32| {
-            let [a, b] = [corner as usize, other_corners(corner)[0]].map(|corner| self.corners[corner].point);
-            HalfEdge::new([a.min(b), a.max(b)], corner)
-        };
-        let mut sides: Vec<HalfEdge> = (0..self.corners.len() as u32).map(side).collect();
-        sides.sort_unstable();
+        let mut sides = Vec::with_capacity(self.corners.len());
+        for (&[a, b, c], triangle) in self.first_points.iter().zip(0u32..) {
+            let side =
+                |a: u32, b: u32, corner: u32| HalfEdge { ends: [a.min(b), a.max(b)], corner: 3 * triangle + corner };
+            sides.extend([side(a, b, 0), side(b, c, 1), side(c, a, 2)]);
+        }
+        for end in [1, 0] {
+            sides = sorted_by_end(&sides, end, self.points.len());
+        }
         let edge = |same: &[HalfEdge]| Edge {
-            ends: same[0].ends(),
-            corners: [same[0].corner(), same.get(1).map_or(NONE, |side| side.corner())],
+            ends: same[0].ends,
+            corners: [same[0].corner, same.get(1).map_or(NONE, |side| side.corner)],
             triangles: same.len(),
         };
-        sides.chunk_by(|a, b| a.ends() == b.ends()).map(edge).collect()
+        // A surface has about as many edges as points and triangles together.
+        let mut edges = Vec::with_capacity(self.points.len() + self.triangles);
+        edges.extend(sides.chunk_by(|a, b| a.ends == b.ends).map(edge));
+        edges
     }
 
     /// Gives each point the planes of its faces, and planes that stand on its borders and seams.

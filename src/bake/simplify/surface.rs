@@ -78,8 +78,9 @@ pub(super) struct EditableSurface {
     pub wedges: Vec<Wedge>,
     pub corners: Vec<Corner>,
     pub samples: Vec<SurfaceSample>,
-    /// For each triangle.
+    /// For each triangle, and for each sample. The links lie apart from the samples, so that a walk stays in the cache.
     pub first_samples: Vec<u32>,
+    pub next_samples: Vec<u32>,
     pub border_marks: Vec<BorderMark>,
     pub probes: Vec<Vec<Probe>>,
     /// Each triangle's points before any collapse.
@@ -143,7 +144,13 @@ impl EditableSurface {
     }
 
     pub fn samples_in(&self, triangle: u32) -> impl Iterator<Item = u32> {
-        linked(self.first_samples[triangle as usize], |sample| self.samples[sample].next)
+        linked(self.first_samples[triangle as usize], |sample| self.next_samples[sample])
+    }
+
+    pub fn add_sample(&mut self, sample: SurfaceSample, triangle: u16) {
+        let first = &mut self.first_samples[usize::from(triangle)];
+        self.next_samples.push(std::mem::replace(first, self.samples.len() as u32));
+        self.samples.push(sample);
     }
 
     pub fn border_marks_at(&self, point: u32) -> impl Iterator<Item = u32> {
@@ -159,7 +166,7 @@ impl EditableSurface {
         for (index, corner) in self.corners.iter().enumerate().filter(|(_, corner)| corner.point != NONE) {
             let sample = std::mem::replace(&mut self.wedges[corner.wedge as usize].sample, NONE);
             if sample != NONE {
-                self.samples[sample as usize].next = std::mem::replace(&mut self.first_samples[index / 3], sample);
+                self.next_samples[sample as usize] = std::mem::replace(&mut self.first_samples[index / 3], sample);
             }
         }
     }
