@@ -178,7 +178,7 @@ fn is_block(
     is_bar || (level.triangles <= BLOCK_TRIANGLES && would_lose_shape)
 }
 
-impl<Kept: KeptMeshlet> Members<Kept> {
+impl<Kept> Members<Kept> {
     fn lineages(&self) -> impl Iterator<Item = &Lineage> {
         self.clusters.iter().map(|cluster| &cluster.lineage).chain(self.clouds.iter().map(|(_, lineage)| lineage))
     }
@@ -186,7 +186,9 @@ impl<Kept: KeptMeshlet> Members<Kept> {
     fn greatest(&self, value: impl Fn(&Lineage) -> f32) -> f32 {
         self.lineages().map(value).fold(0.0, f32::max)
     }
+}
 
+impl<Kept: KeptMeshlet> Members<Kept> {
     fn splats(&self) -> usize {
         self.clouds.iter().map(|(cloud, _)| cloud.balls.len()).sum()
     }

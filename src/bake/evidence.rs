@@ -15,10 +15,10 @@ pub(super) struct Witness {
     pub position: Vec3,
     pub area: f32,
     pub uvs: [Vec2; 2],
+    /// Linear. It fills whole words, so that a [`CompactMeshlet`](super::compact::CompactMeshlet) can leave it out.
+    pub color: U16Vec4,
     /// The shorter, the more the piece's normals differ.
     pub mean_normal: I16Vec3,
-    /// Linear.
-    pub color: U16Vec4,
     /// The one that stands for it now.
     pub triangle: u16,
     pub lean: Lean,
@@ -112,19 +112,26 @@ impl Evidence {
 }
 
 /// The lists get no spare room: together they are much of the bake's memory.
-fn deal<T>(
+fn deal<T: Copy>(
     mut items: Vec<T>,
     homes: &[(u32, u32)],
     clusters: usize,
     triangle: impl Fn(&mut T) -> &mut u16,
 ) -> Vec<Vec<T>> {
     let mut counts = vec![0; clusters];
-    items.iter_mut().for_each(|item| counts[homes[*triangle(item) as usize].0 as usize] += 1);
+    let renumber = |item: &mut T| {
+        let (cluster, place) = homes[usize::from(*triangle(item))];
+        *triangle(item) = place as u16;
+        cluster
+    };
+    let owners: Vec<u32> = items.iter_mut().map(renumber).collect();
+    // Neighbours in the list mostly go together.
+    let runs: Vec<_> = owners.chunk_by(u32::eq).map(|run| (run[0] as usize, run.len())).collect();
+    runs.iter().for_each(|&(cluster, length)| counts[cluster] += length);
     let mut shares: Vec<_> = counts.into_iter().map(Vec::with_capacity).collect();
-    for mut item in items {
-        let (cluster, place) = homes[*triangle(&mut item) as usize];
-        *triangle(&mut item) = place as u16;
-        shares[cluster as usize].push(item);
+    let mut rest = &items[..];
+    for (cluster, length) in runs {
+        shares[cluster].extend_from_slice(rest.split_off(..length).expect("the runs add up to the list"));
     }
     shares
 }

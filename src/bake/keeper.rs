@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 
-use super::{bounds::Aabb, context::MeshContext, lineage::LiveCluster, patch::Meshlet};
+use super::{bounds::Aabb, compact::CompactMeshlet, context::MeshContext, lineage::LiveCluster, patch::Meshlet};
 use crate::{Result, asset::fields::PackedCluster};
 
 /// The clusters of a finished group.
@@ -40,27 +40,17 @@ pub(super) trait Keeper: Sync {
     fn fetch(finished: Self::Finished) -> Result<Encoded>;
 }
 
-impl KeptMeshlet for Meshlet {
-    fn triangle_count(&self) -> usize {
-        self.triangles.len()
-    }
-
-    fn triangle_corners(&self) -> Result<Vec<[Vec3A; 3]>> {
-        Ok(self.corners().collect())
-    }
-}
-
-/// In memory, everything is kept as it is.
+/// In memory, meshlets only shed what they repeat.
 impl Keeper for MeshContext<'_> {
-    type Meshlet = Meshlet;
+    type Meshlet = CompactMeshlet;
     type Finished = Encoded;
     type Level = ();
 
-    fn neighbours(&self, clusters: &[LiveCluster]) -> Result<Neighbours> {
+    fn neighbours(&self, clusters: &[LiveCluster<CompactMeshlet>]) -> Result<Neighbours> {
         Ok(self.sharing.neighbours(clusters))
     }
 
-    fn lock_borders(&self, clusters: &[LiveCluster], group_of: &[u32]) -> Result<()> {
+    fn lock_borders(&self, clusters: &[LiveCluster<CompactMeshlet>], group_of: &[u32]) -> Result<()> {
         self.sharing.lock_borders(clusters, group_of);
         Ok(())
     }
@@ -68,10 +58,11 @@ impl Keeper for MeshContext<'_> {
     fn work_on<T>(
         &self,
         (): &(),
-        meshlets: Vec<Meshlet>,
+        meshlets: Vec<CompactMeshlet>,
         work: impl FnOnce(Vec<Meshlet>, &MeshContext) -> (Encoded, Vec<Meshlet>, T),
-    ) -> Result<(Encoded, Vec<Meshlet>, T)> {
-        Ok(work(meshlets, self))
+    ) -> Result<(Encoded, Vec<CompactMeshlet>, T)> {
+        let (encoded, coarser, rest) = work(meshlets.into_iter().map(CompactMeshlet::expand).collect(), self);
+        Ok((encoded, coarser.into_iter().map(CompactMeshlet::new).collect(), rest))
     }
 
     fn fetch(finished: Encoded) -> Result<Encoded> {

@@ -2,6 +2,7 @@
 
 use super::{
     bounds::{Aabb, Sphere},
+    compact::CompactMeshlet,
     patch::Meshlet,
 };
 use crate::asset::NO_GROUP;
@@ -38,5 +39,9 @@ impl LiveCluster {
         let lod = Lod { sphere: Sphere::around(meshlet.positions()), error: 0 };
         let lineage = Lineage { lod, source_group: NO_GROUP, distance: 0.0, border_drift: 0.0 };
         Self { aabb: Aabb::of(meshlet.positions()), meshlet, lineage }
+    }
+
+    pub fn compact(self) -> LiveCluster<CompactMeshlet> {
+        LiveCluster { meshlet: CompactMeshlet::new(self.meshlet), aabb: self.aabb, lineage: self.lineage }
     }
 }

@@ -7,6 +7,7 @@ mod bounds;
 mod bvh;
 pub(crate) mod cache;
 mod check;
+mod compact;
 mod context;
 mod dag;
 mod distance;
@@ -61,7 +62,6 @@ use self::{
     hinges::SampledPoses,
     keeper::Keeper,
     layers::Clearances,
-    lineage::LiveCluster,
     palette::{Paints, Palette},
     pieces::{LayerMark, LayerMarks, LayerSet, SORTED_A_TRIANGLE, SoupSurvey},
     progress::Meter,
@@ -212,13 +212,14 @@ fn bake_batch(
         None => layers::clearances(&meshes, &boxes, &batch.instances, workshop.paints),
         Some(marks) => LayerMarks::load(marks)?.of_batch(&meshes, &boxes, &batch.instances, workshop.paints),
     };
-    let baked: Vec<_> = (meshes.into_par_iter().zip(boxes).zip(clearances).enumerate().with_max_len(1))
-        .map(|(index, ((mesh, aabb), clearances))| {
-            let grid = Grid::new(&mesh, aabb, workshop.materials, workshop.settings.extra_precision);
-            let tiling = if mesh.weights.is_empty() { workshop.tilings[batch.first + index] } else { Tiling::Apart };
-            bake_mesh(MeshHeading::of(batch.first + index, &mesh), mesh, tiling, &grid, clearances, workshop)
-        })
-        .collect();
+    let bake = |(index, ((mesh, aabb), clearances)): (usize, ((Mesh, Aabb), Clearances))| {
+        let grid = Grid::new(&mesh, aabb, workshop.materials, workshop.settings.extra_precision);
+        let tiling = if mesh.weights.is_empty() { workshop.tilings[batch.first + index] } else { Tiling::Apart };
+        bake_mesh(MeshHeading::of(batch.first + index, &mesh), mesh, tiling, &grid, clearances, workshop)
+    };
+    let jobs = meshes.into_par_iter().zip(boxes).zip(clearances).enumerate().with_max_len(1);
+    // A lone mesh would otherwise stay on this thread, and the pool's could not reuse the memory that it frees.
+    let baked: Vec<_> = rayon::scope(|_| jobs.map(bake).collect());
     baked.into_iter().collect()
 }
 
@@ -236,7 +237,7 @@ fn bake_mesh(
     let mut points = source::weld(&positions);
     let skin = Skinning::new(&mesh, &positions, &mut points, grid, workshop.poses);
     let island_areas = islands::areas(&mesh.triangles, &positions, &points);
-    let clusters = source::cluster(&mesh, &positions, &points, grid, &palette, advance);
+    let finest = source::cluster(&mesh, &positions, &points, grid, &palette, advance);
     drop((mesh, positions));
 
     let sharing = Sharing::new(points.len());
@@ -244,7 +245,6 @@ fn bake_mesh(
     drop(points);
     let context = MeshContext::without_points(grid, palette, tiling, workshop.settings);
     let context = MeshContext { skin, sharing, clearances, island_areas, ..context };
-    let finest = clusters.into_par_iter().map(LiveCluster::at_full_detail).collect();
     let built = dag::build(finest, &context, &context, advance)?;
     assemble::<MeshContext>(heading, built, context, workshop.spill)
 }

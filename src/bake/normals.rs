@@ -36,10 +36,15 @@ impl<'a> NormalMaker<'a> {
         maker
     }
 
+    /// The normal of a point that is known to have only one.
+    pub fn smooth_at(&self, point: u32) -> Option<Vec3> {
+        self.smooth.get(point as usize).copied().filter(|&smooth| smooth != Vec3::ZERO)
+    }
+
     /// A unit normal for one corner of a triangle.
     pub fn normal(&self, corner: usize) -> Vec3 {
         let point = self.fans.point(corner, 0);
-        if let Some(&smooth) = self.smooth.get(point as usize).filter(|smooth| **smooth != Vec3::ZERO) {
+        if let Some(smooth) = self.smooth_at(point) {
             return smooth;
         }
         let own = self.fans.face_normal(corner - corner % 3).normalize_or_zero();

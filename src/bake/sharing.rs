@@ -4,13 +4,16 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::lineage::LiveCluster;
+use super::{compact::CompactMeshlet, lineage::LiveCluster};
 
 /// For each point of a mesh, the first and the last cluster at it. A level touches only its own points.
 pub(super) struct Sharing(Vec<[AtomicU32; 2]>);
 
 /// In place of the last cluster: the point is in more than one group.
 const LOCKED: u32 = u32::MAX;
+
+/// Room for a cluster's neighbours, and for those that it gains as its group starts to grow, which one thread does.
+const USUAL_LINKS: usize = 16;
 
 impl Sharing {
     pub fn new(points: usize) -> Self {
@@ -23,7 +26,7 @@ impl Sharing {
     }
 
     /// For each cluster, the others that it touches, and at how many vertices.
-    pub fn neighbours(&self, clusters: &[LiveCluster]) -> Vec<Vec<(u32, u32)>> {
+    pub fn neighbours(&self, clusters: &[LiveCluster<CompactMeshlet>]) -> Vec<Vec<(u32, u32)>> {
         // Any cluster at the point will do for a start; then only those on a border need a read-modify-write.
         self.visit(clusters, |cluster, ends| ends.iter().for_each(|end| end.store(cluster, Relaxed)));
         self.visit(clusters, |cluster, [first, last]| {
@@ -34,17 +37,20 @@ impl Sharing {
                 last.fetch_max(cluster, Relaxed);
             }
         });
-        let neighbours_of = |(index, cluster): (usize, &LiveCluster)| {
-            let ends = cluster.meshlet.vertices.iter().flat_map(|vertex| &self.0[vertex.point as usize]);
-            let mut others: Vec<u32> = ends.map(|end| end.load(Relaxed)).filter(|&end| end != index as u32).collect();
+        let neighbours_of = |others: &mut Vec<u32>, (index, cluster): (usize, &LiveCluster<CompactMeshlet>)| {
+            let ends = cluster.meshlet.points().flat_map(|point| &self.0[point as usize]);
+            others.clear();
+            others.extend(ends.map(|end| end.load(Relaxed)).filter(|&end| end != index as u32));
             others.sort_unstable();
-            others.chunk_by(u32::eq).map(|same| (same[0], same.len() as u32)).collect()
+            let mut links = Vec::with_capacity(USUAL_LINKS);
+            links.extend(others.chunk_by(u32::eq).map(|same| (same[0], same.len() as u32)));
+            links
         };
-        clusters.par_iter().enumerate().map(neighbours_of).collect()
+        clusters.par_iter().enumerate().map_init(Vec::new, neighbours_of).collect()
     }
 
     /// Locks the points that groups share. Follows [`Sharing::neighbours`] of the same clusters.
-    pub fn lock_borders(&self, clusters: &[LiveCluster], group_of: &[u32]) {
+    pub fn lock_borders(&self, clusters: &[LiveCluster<CompactMeshlet>], group_of: &[u32]) {
         self.visit(clusters, |cluster, [first, last]| {
             if group_of[cluster as usize] != group_of[first.load(Relaxed) as usize] {
                 last.store(LOCKED, Relaxed);
@@ -56,9 +62,9 @@ impl Sharing {
         self.0[point as usize][1].load(Relaxed) == LOCKED
     }
 
-    fn visit(&self, clusters: &[LiveCluster], action: impl Fn(u32, &[AtomicU32; 2]) + Sync) {
+    fn visit(&self, clusters: &[LiveCluster<CompactMeshlet>], action: impl Fn(u32, &[AtomicU32; 2]) + Sync) {
         clusters.par_iter().enumerate().with_min_len(32).for_each(|(index, cluster)| {
-            cluster.meshlet.vertices.iter().for_each(|vertex| action(index as u32, &self.0[vertex.point as usize]));
+            cluster.meshlet.points().for_each(|point| action(index as u32, &self.0[point as usize]));
         });
     }
 }

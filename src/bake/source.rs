@@ -11,9 +11,11 @@ use rayon::prelude::*;
 
 use super::{
     bounds::split_longest_side,
+    compact::CompactMeshlet,
     context::Advance,
     fans::Fans,
     grid::Grid,
+    lineage::LiveCluster,
     normals::NormalMaker,
     palette::Palette,
     patch::{Meshlet, Patch, Vertex, Welder},
@@ -37,11 +39,12 @@ pub(super) fn cluster(
     grid: &Grid,
     palette: &Palette,
     advance: Advance,
-) -> Vec<Meshlet> {
+) -> Vec<LiveCluster<CompactMeshlet>> {
     let fans = fans_if_needed(mesh, points, grid, palette);
     let source = SourceMesh::new(mesh, positions, points, fans.as_ref(), None, palette, advance);
-    let meshlets = source.clusters(|_| true);
-    if meshlets.is_empty() { vec![empty_meshlet(source.vertex(0, 0))] } else { meshlets }
+    let keep = |meshlet| LiveCluster::at_full_detail(meshlet).compact();
+    let clusters = source.clusters(|_| true, keep);
+    if clusters.is_empty() { vec![keep(empty_meshlet(source.vertex(0, 0)))] } else { clusters }
 }
 
 /// For a mesh in which no triangle has three corners. One that draws nothing spares everything else the empty case.
@@ -87,6 +90,19 @@ struct CenteredTriangle {
     index: u32,
 }
 
+/// Halves them along their longest side until each part is small enough.
+fn split_into_patches(triangles: &mut [CenteredTriangle]) -> Vec<Vec<u32>> {
+    if triangles.len() <= PATCH_TRIANGLES {
+        return vec![triangles.iter().map(|triangle| triangle.index).collect()];
+    }
+    let half = (triangles.len() / 2).next_multiple_of(MAX_CLUSTER_TRIANGLES);
+    split_longest_side(triangles, half, |triangle| triangle.center);
+    let (low, high) = triangles.split_at_mut(half);
+    let (mut low, high) = rayon::join(|| split_into_patches(low), || split_into_patches(high));
+    low.extend(high);
+    low
+}
+
 pub(super) struct SourceMesh<'a> {
     /// By corner, the vertices that other pieces of the mesh have made.
     pub given_vertices: HashMap<usize, Vertex>,
@@ -113,45 +129,65 @@ impl<'a> SourceMesh<'a> {
         Self { given_vertices: HashMap::default(), mesh, positions, points, fans, normal_maker, palette, advance }
     }
 
-    /// Clusters the triangles that are wanted.
-    pub fn clusters(&self, is_wanted: impl Fn(usize) -> bool + Sync) -> Vec<Meshlet> {
+    /// Clusters the triangles that are wanted. Each meshlet goes through `keep` as soon as it is made.
+    pub fn clusters<T: Send>(&self, is_wanted: impl Fn(usize) -> bool, keep: impl Fn(Meshlet) -> T + Sync) -> Vec<T> {
+        let cluster = |(material, triangles): (u32, Vec<u32>)| {
+            let count = triangles.len();
+            let meshlets = self.patch(triangles, material).split();
+            (self.advance)(count);
+            meshlets.into_iter().map(&keep).collect()
+        };
+        let patches: Vec<Vec<T>> = self.patches(is_wanted).into_par_iter().with_max_len(1).map(cluster).collect();
+        let mut all = Vec::with_capacity(patches.iter().map(Vec::len).sum());
+        patches.into_iter().for_each(|patch| all.extend(patch));
+        all
+    }
+
+    /// The material and the triangles of each.
+    fn patches(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<(u32, Vec<u32>)> {
         let mut by_material: BTreeMap<u32, Vec<CenteredTriangle>> = BTreeMap::new();
         for surface in self.mesh.surfaces.iter().filter(|surface| !surface.triangles.is_empty()) {
-            let wanted = surface.triangles.clone().into_par_iter().with_min_len(1024).filter(|&index| is_wanted(index));
-            let placed = wanted.map(|index| CenteredTriangle {
+            let placed = surface.triangles.clone().into_par_iter().with_min_len(1024).map(|index| CenteredTriangle {
                 center: self.mesh.triangles[index].iter().map(|&vertex| self.positions[vertex as usize]).sum(),
                 index: index as u32,
             });
             by_material.entry(self.palette.number_of(surface.material)).or_default().par_extend(placed);
         }
-        by_material.par_iter_mut().flat_map_iter(|(&material, triangles)| self.cluster(triangles, material)).collect()
+        by_material.values_mut().for_each(|triangles| triangles.retain(|it| is_wanted(it.index as usize)));
+        let of_material = |(material, mut triangles): (u32, Vec<_>)| {
+            split_into_patches(&mut triangles).into_iter().map(move |patch| (material, patch))
+        };
+        by_material.into_par_iter().filter(|(_, triangles)| !triangles.is_empty()).flat_map_iter(of_material).collect()
     }
 
-    fn cluster(&self, triangles: &mut [CenteredTriangle], material: u32) -> Vec<Meshlet> {
-        if triangles.is_empty() {
-            return Vec::new();
-        }
-        if triangles.len() > PATCH_TRIANGLES {
-            let half = (triangles.len() / 2).next_multiple_of(MAX_CLUSTER_TRIANGLES);
-            split_longest_side(triangles, half, |triangle| triangle.center);
-            let (low, high) = triangles.split_at_mut(half);
-            let (mut low, high) = rayon::join(|| self.cluster(low, material), || self.cluster(high, material));
-            low.extend(high);
-            return low;
-        }
+    fn patch(&self, mut triangles: Vec<u32>, material: u32) -> Patch {
         // The source's order reads its arrays with the fewest cache misses.
-        triangles.sort_unstable_by_key(|triangle| triangle.index);
+        triangles.sort_unstable();
+        triangles.retain(|&triangle| {
+            let [a, b, c] = self.mesh.triangles[triangle as usize].map(|vertex| self.points[vertex as usize]);
+            a != b && b != c && c != a
+        });
         let mut welder = Welder::new(3 * triangles.len());
-        let welded = (triangles.iter().map(|triangle| triangle.index as usize))
-            .filter(|&triangle| {
-                let [a, b, c] = self.mesh.triangles[triangle].map(|vertex| self.points[vertex as usize]);
-                a != b && b != c && c != a
-            })
-            .map(|triangle| [0, 1, 2].map(|corner| welder.index(self.vertex(3 * triangle + corner, material))))
-            .collect();
-        let meshlets = Patch { vertices: welder.vertices, triangles: welded, ..Patch::default() }.split();
-        (self.advance)(triangles.len());
-        meshlets
+        // Most vertices are the same at all their corners, and need be made only once.
+        let mut made = HashMap::with_capacity_and_hasher(triangles.len(), Default::default());
+        let mut weld = |corner: usize| {
+            let mut make = || welder.index(self.vertex(corner, material));
+            let vertex = self.index(corner);
+            if self.is_same_at_all_corners(vertex, material) {
+                *made.entry(vertex as u32).or_insert_with(make)
+            } else {
+                make()
+            }
+        };
+        let triangles = triangles.iter().map(|&it| [0, 1, 2].map(|corner| weld(3 * it as usize + corner))).collect();
+        Patch { vertices: welder.vertices, triangles, ..Patch::default() }
+    }
+
+    /// It may also say no where it cannot tell quickly.
+    fn is_same_at_all_corners(&self, vertex: usize, material: u32) -> bool {
+        self.given_vertices.is_empty()
+            && self.palette.normal_map(material).is_none()
+            && self.normal_maker.as_ref().is_none_or(|maker| maker.smooth_at(self.points[vertex]).is_some())
     }
 
     fn index(&self, corner: usize) -> usize {

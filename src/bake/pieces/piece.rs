@@ -118,7 +118,7 @@ impl<'a> Clusterer<'a> {
                 self.mail[owner(corner / 3) as usize].push(SentCorner { number, vertex, facts })?;
             }
         }
-        self.store(source.clusters(is_owned), &points.facts)
+        self.store(source.clusters(is_owned, |meshlet| meshlet), &points.facts)
     }
 
     fn number_points(

@@ -84,7 +84,7 @@ impl KeptMeshlet for StoredMeshlet {
     }
 
     fn triangle_corners(&self) -> Result<Vec<[Vec3A; 3]>> {
-        self.load()?.0.triangle_corners()
+        Ok(self.load()?.0.corners().collect())
     }
 }
 
