@@ -28,14 +28,18 @@ pub(super) fn positions(
     let mut finer_steps: HashMap<[u32; 3], f32> = HashMap::default();
     let key = |position: Vec3| (position + 0.0).to_array().map(f32::to_bits);
     let mut round = 0;
+    let mut before: Vec<Vec3> = Vec::new();
     loop {
         let step_at = |position: Vec3| finer_steps.get(&key(position)).copied().unwrap_or(grid.step());
         let rounded: Vec<_> =
             mesh.positions.par_iter().map(|&position| grid.local(position, step_at(position))).collect();
         let chooser = StepChooser { mesh, grid, clearances, rounded: &rounded };
         let wish = |triangle| chooser.finer_step(triangle, round < PATIENT_ROUNDS && !is_shared(triangle));
-        let wishes: Vec<_> =
-            mesh.triangles.par_iter().filter_map(|triangle| Some((triangle, wish(triangle)?))).collect();
+        // A triangle would only repeat its wish if its corners and the rules are as they were.
+        let has_moved = |&vertex: &u32| before[vertex as usize] != rounded[vertex as usize];
+        let is_due = |triangle: &&[u32; 3]| round == 0 || round == PATIENT_ROUNDS || triangle.iter().any(has_moved);
+        let due = mesh.triangles.par_iter().filter(is_due);
+        let wishes: Vec<_> = due.filter_map(|triangle| Some((triangle, wish(triangle)?))).collect();
 
         let mut is_settled = true;
         for (triangle, wanted) in wishes {
@@ -48,6 +52,7 @@ pub(super) fn positions(
         if is_settled {
             return rounded;
         }
+        before = rounded;
         round += 1;
     }
 }
