@@ -88,7 +88,7 @@ pub(super) fn half_above(length: f32) -> u16 {
 pub(super) fn split_longest_side<T>(items: &mut [T], count: usize, place: impl Fn(&T) -> Vec3) {
     // A sample finds the side well enough.
     let axis = Aabb::of(items.iter().step_by(items.len() / 1024 + 1).map(&place)).size().max_position();
-    items.select_nth_unstable_by(count, |a, b| place(a)[axis].total_cmp(&place(b)[axis]));
+    items.select_nth_unstable_by(count, |a, b| place(a).to_array()[axis].total_cmp(&place(b).to_array()[axis]));
 }
 
 /// Interleaves the bits of a place in local space, so that near places mostly get near codes.

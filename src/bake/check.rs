@@ -84,7 +84,7 @@ pub(super) fn mesh(mesh: &Mesh, materials: usize) -> Result<Vec<bool>, String> {
     if greatest as usize >= vertices {
         return Err(format!("has an index out of range: {greatest}, for {vertices} vertices"));
     }
-    let used: Vec<_> = (0..vertices).map(|_| AtomicBool::new(false)).collect();
+    let used: Vec<_> = (0..vertices).into_par_iter().map(|_| AtomicBool::new(false)).collect();
     indices.par_iter().for_each(|&index| used[index as usize].store(true, Relaxed));
     let used: Vec<_> = used.into_iter().map(AtomicBool::into_inner).collect();
     let is_sane = |position: &glam::Vec3| position.abs().cmple(glam::Vec3::splat(MAX_COORDINATE)).all();

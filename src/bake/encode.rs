@@ -172,7 +172,8 @@ fn longest_edge(meshlet: &Meshlet) -> f32 {
 fn normal_cone(meshlet: &Meshlet) -> u32 {
     // Doubles give the exact product for grid positions, so even a sliver faces the right way.
     let normal = |[a, b, c]: [Vec3A; 3]| (b - a).as_dvec3().cross((c - a).as_dvec3()).try_normalize();
-    let normals: Vec<DVec3> = meshlet.corners().filter_map(normal).collect();
+    let mut normals = Vec::with_capacity(meshlet.triangles.len());
+    normals.extend(meshlet.corners().filter_map(normal));
     let (min, max) = normals.iter().fold((DVec3::ONE, -DVec3::ONE), |(min, max), &n| (min.min(n), max.max(n)));
     let Some(middle) = (min + max).try_normalize() else { return NO_CONE };
     let axis = (middle * 127.0).round();

@@ -3,7 +3,7 @@
 //! Neighbours that share many points are preferred. The borders that the last level had to keep are the
 //! densest, so they end up inside groups and are simplified next.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
@@ -32,23 +32,18 @@ pub(super) fn partition(boxes: &[Aabb], sizes: &[usize], mut neighbours: Vec<Vec
     let mut groups: Vec<_> =
         boxes.iter().zip(sizes).zip(neighbours).map(|((&aabb, &size), links)| Growing { size, aabb, links }).collect();
     let mut leaders: Vec<u32> = (0..groups.len() as u32).collect();
-    let mut queue: BinaryHeap<_> = leaders.iter().map(|&group| Reverse((sizes[group as usize], group))).collect();
-    while let Some(Reverse((size, index))) = queue.pop() {
-        let group = &mut groups[index as usize];
-        if group.size != size {
-            continue;
-        }
-        refresh_links(&mut group.links, index, &mut leaders);
-        let Some(other) = best_partner(&groups[index as usize], &groups) else { continue };
-        let absorbed = Growing { size: 0, aabb: Aabb::EMPTY, links: Vec::new() };
-        let absorbed = std::mem::replace(&mut groups[other as usize], absorbed);
-        leaders[other as usize] = index;
-        let group = &mut groups[index as usize];
-        group.size += absorbed.size;
-        group.aabb = group.aabb.union(absorbed.aabb);
-        group.links.extend(absorbed.links);
-        if group.size < ENOUGH_CLUSTERS {
-            queue.push(Reverse((group.size, index)));
+    let mut by_size: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
+    sizes.iter().zip(0..).for_each(|(&size, group)| by_size.entry(size).or_default().push(group));
+    // A group that grows goes to a later list, so each is whole by its turn.
+    while let Some((size, mut waiting)) = by_size.pop_first() {
+        waiting.sort_unstable();
+        for index in waiting {
+            if groups[index as usize].size == size
+                && let Some(grown) = grow(index, &mut groups, &mut leaders)
+                && grown < ENOUGH_CLUSTERS
+            {
+                by_size.entry(grown).or_default().push(index);
+            }
         }
     }
     let mut count = 0;
@@ -61,14 +56,30 @@ pub(super) fn partition(boxes: &[Aabb], sizes: &[usize], mut neighbours: Vec<Vec
     (0..boxes.len() as u32).map(|cluster| numbers[leader(&mut leaders, cluster) as usize]).collect()
 }
 
-/// Links each cluster to the next along a space-filling curve, so that islands find company.
+/// Lets a group absorb its best partner, if it has one, and returns its new size.
+fn grow(index: u32, groups: &mut [Growing], leaders: &mut [u32]) -> Option<usize> {
+    refresh_links(&mut groups[index as usize].links, index, leaders);
+    let other = best_partner(&groups[index as usize], groups)?;
+    let absorbed = Growing { size: 0, aabb: Aabb::EMPTY, links: Vec::new() };
+    let absorbed = std::mem::replace(&mut groups[other as usize], absorbed);
+    leaders[other as usize] = index;
+    let group = &mut groups[index as usize];
+    group.size += absorbed.size;
+    group.aabb = group.aabb.union(absorbed.aabb);
+    group.links.extend(absorbed.links);
+    Some(group.size)
+}
+
+/// Links each cluster to those beside it along a space-filling curve, so that islands find company.
 fn link_near(boxes: &[Aabb], links: &mut [Vec<(u32, u32)>]) {
     let mut order: Vec<_> = boxes.par_iter().map(|aabb| morton_code(aabb.center())).enumerate().collect();
     order.par_sort_unstable_by_key(|&(index, code)| (code, index));
-    for pair in order.windows(2) {
-        links[pair[0].0].push((pair[1].0 as u32, 0));
-        links[pair[1].0].push((pair[0].0 as u32, 0));
-    }
+    let mut places = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(place, &(index, _))| places[index] = place);
+    links.par_iter_mut().zip(places).with_min_len(1024).for_each(|(links, place)| {
+        let beside = [place.checked_sub(1), Some(place + 1)].into_iter().filter_map(|place| order.get(place?));
+        links.extend(beside.map(|&(other, _)| (other as u32, 0)));
+    });
 }
 
 fn leader(leaders: &mut [u32], mut group: u32) -> u32 {
@@ -85,7 +96,7 @@ fn refresh_links(links: &mut Vec<(u32, u32)>, own: u32, leaders: &mut [u32]) {
         *other = leader(leaders, *other);
         *other != own
     });
-    links.sort_unstable();
+    links.sort_unstable_by_key(|&(other, _)| other);
     links.dedup_by(|next, kept| {
         let same = next.0 == kept.0;
         kept.1 += if same { next.1 } else { 0 };
