@@ -13,6 +13,7 @@ pub struct Bounds {
 
 impl Bounds {
     /// The box round a transformed box, which is given by its centre and half extent.
+    #[inline]
     pub fn transformed(center: DVec3, extent: DVec3, transform: &DAffine3) -> Self {
         let center = transform.transform_point3(center);
         let extent = DMat3::abs(&transform.matrix3) * extent;
@@ -20,6 +21,7 @@ impl Bounds {
     }
 
     /// The box round both.
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }

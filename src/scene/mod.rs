@@ -4,6 +4,7 @@ mod actor;
 mod bounds;
 mod camera;
 mod capture;
+mod doubts;
 mod environment;
 mod framing;
 mod image_light;

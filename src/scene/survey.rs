@@ -3,7 +3,8 @@
 //! It is a tree over the instances' indices, in which each node has the islands of all that is below it.
 //!
 //! Most moves cannot change the scene's box, because they stay within its *core*. Their leaves are left as they are
-//! for as long as the box holds that core.
+//! for as long as the box holds that core. A move outside it leaves a *doubt* on its leaf, which says where that may
+//! now be wrong. Only the leaves whose doubts reach a face of the box are surveyed again.
 
 use std::sync::Mutex;
 
@@ -11,6 +12,7 @@ use rayon::prelude::*;
 
 use super::{
     Bounds,
+    doubts::{BoxMove, Doubts},
     islands::{Island, as_one, gather},
 };
 
@@ -21,6 +23,9 @@ const NODES_A_JOB: usize = 256;
 
 /// The share of each side of the box that its core spans.
 const CORE_SHARE: f64 = 0.98;
+
+/// A box that shrinks may uncover more doubts each time. After this many times, all of them are settled at once.
+const MOST_ROUNDS: usize = 8;
 
 /// Adds the pieces of the instance at an index, if there is one.
 pub(super) trait Pieces: Fn(u32, &mut Vec<Island>) + Sync {}
@@ -37,12 +42,14 @@ struct SurveyTree {
     leaves: Vec<LeafState>,
     /// If the scene is one island.
     core: Option<Bounds>,
+    /// There are none without a core.
+    doubts: Doubts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum LeafState {
     Fresh,
-    /// It is wrong only within the core.
+    /// It is wrong only within the core, and where its doubt says.
     Deferred,
     Stale,
 }
@@ -76,20 +83,20 @@ impl Survey {
     }
 
     /// The same for an instance of one piece, which has moved.
+    #[inline]
     pub fn touch_moved(&mut self, index: u32, from: Bounds, to: Bounds) {
         let tree = self.0.get_mut().unwrap();
         let leaf = index as usize / FAN;
-        // An axis on which it has not moved changes nothing either, as when things slide over the ground.
-        let is_hidden_by = |core: Bounds| {
-            let swept = from.union(to);
-            let is_within = swept.min.cmpgt(core.min) & swept.max.cmplt(core.max);
-            (is_within | (from.min.cmpeq(to.min) & from.max.cmpeq(to.max))).all()
-        };
-        if !tree.core.is_some_and(is_hidden_by) {
-            tree.make_stale(leaf);
-        } else if tree.leaves[leaf] == LeafState::Fresh {
-            tree.leaves[leaf] = LeafState::Deferred;
+        let moved = BoxMove { from, to };
+        if tree.leaves[leaf] == LeafState::Stale {
+            return;
         }
+        match tree.core {
+            Some(core) if moved.is_hidden_by(core) => {}
+            Some(_) if tree.doubts.has_room() => tree.doubts.add(leaf, moved),
+            _ => return tree.make_stale(leaf),
+        }
+        tree.leaves[leaf] = LeafState::Deferred;
     }
 
     /// Does now, on many threads, what [`Self::islands`] would do on one.
@@ -121,10 +128,13 @@ impl SurveyTree {
     }
 
     fn refresh(&mut self, pieces_at: impl Pieces, nodes_a_job: usize) {
-        if self.stale_leaves.is_empty() {
+        if self.stale_leaves.is_empty() && !self.doubts.has_news() {
             return;
         }
+        let outdated = self.doubts.take_if_outdated(self.stale_leaves.len());
+        outdated.into_iter().for_each(|leaf| self.make_stale(leaf));
         self.refresh_stale(&pieces_at, nodes_a_job);
+        self.settle_faces(&pieces_at, nodes_a_job);
         // A core that the scene has far outgrown would spare few moves.
         let suits =
             |whole: Bounds, core: Bounds| whole.union(core) == whole && whole.diagonal() <= 2.0 * core.diagonal();
@@ -132,6 +142,7 @@ impl SurveyTree {
             return;
         }
         if self.core.is_some() {
+            self.doubts = Doubts::default();
             for leaf in 0..self.leaves.len() {
                 if self.leaves[leaf] == LeafState::Deferred {
                     self.make_stale(leaf);
@@ -146,6 +157,19 @@ impl SurveyTree {
             }
             _ => None,
         };
+    }
+
+    /// Surveys leaves until no doubt reaches a face of the box, or the scene has come apart.
+    fn settle_faces(&mut self, pieces_at: &impl Pieces, nodes_a_job: usize) {
+        for round in 0.. {
+            let &[Island { bounds, .. }] = self.root() else { return };
+            let leaves = if round < MOST_ROUNDS { self.doubts.take_reaching(bounds) } else { self.doubts.take_all() };
+            if leaves.is_empty() {
+                return;
+            }
+            leaves.into_iter().for_each(|leaf| self.make_stale(leaf));
+            self.refresh_stale(pieces_at, nodes_a_job);
+        }
     }
 
     fn refresh_stale(&mut self, pieces_at: &impl Pieces, nodes_a_job: usize) {
@@ -238,5 +262,57 @@ mod tests {
             deferred += survey.0.get_mut().unwrap().leaves.iter().filter(|&&leaf| leaf == LeafState::Deferred).count();
         }
         assert!(deferred > 0);
+    }
+
+    #[test]
+    fn the_box_is_exact_while_things_move_at_its_rim() {
+        for seed in 0..40 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            // Whole numbers make for ties at the faces.
+            let reach = [1, 4, 50][random.usize(..3)];
+            let axes = if random.bool() { DVec3::ONE } else { DVec3::new(1.0, 0.0, 1.0) };
+            let home = |index: u32| DVec3::new(f64::from(index % 25), 0.0, f64::from(index / 25)) * 10.0;
+            let box_at = |min: DVec3| Bounds { min, max: min + 5.0 };
+            let mut boxes: Vec<_> = (0..1000).map(|index| Some(box_at(home(index)))).collect();
+            let mut survey = Survey::default();
+            (0..1000).for_each(|index| survey.touch(index));
+            for round in 0..150 {
+                for _ in 0..[1, 1, 30, 600][random.usize(..4)] {
+                    let index = if random.bool() { random.u32(..40) * 25 } else { random.u32(..1000) };
+                    let step = DVec3::from([(); 3].map(|()| f64::from(random.i32(-reach..=reach)))) * axes;
+                    let step = if random.u16(..8000) == 0 { step * 1e7 } else { step };
+                    let new = (random.u8(..200) > 0).then_some(box_at(home(index) + step));
+                    match (std::mem::replace(&mut boxes[index as usize], new), new) {
+                        (Some(from), Some(to)) => survey.touch_moved(index, from, to),
+                        _ => survey.touch(index),
+                    }
+                }
+                let islands = survey.islands(|index: u32, pieces: &mut Vec<Island>| {
+                    pieces.extend(boxes[index as usize].map(|bounds| Island { bounds, triangles: 1 }));
+                });
+                let whole = islands.iter().map(|island| island.bounds).reduce(Bounds::union);
+                assert_eq!(whole, boxes.iter().flatten().copied().reduce(Bounds::union), "seed {seed}, round {round}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_move_near_a_face_is_surveyed_once_that_face_comes_to_it() {
+        let box_at = |x: f64| Bounds { min: DVec3::X * x, max: DVec3::X * x + 1.0 };
+        let mut places: Vec<_> = (0..1000).map(f64::from).collect();
+        let mut survey = Survey::default();
+        (0..1000).for_each(|index| survey.touch(index));
+        let mut move_to = |index: usize, x: f64| {
+            survey.touch_moved(index as u32, box_at(std::mem::replace(&mut places[index], x)), box_at(x));
+            let surveyed = Mutex::new(0);
+            let islands = survey.islands(|index: u32, pieces: &mut Vec<Island>| {
+                *surveyed.lock().unwrap() += 1;
+                pieces.push(Island { bounds: box_at(places[index as usize]), triangles: 1 });
+            });
+            (islands[0].bounds.min.x, surveyed.into_inner().unwrap())
+        };
+        assert_eq!(move_to(0, 0.0), (0.0, 1000));
+        assert_eq!(move_to(500, 0.5), (0.0, 0));
+        assert_eq!(move_to(0, 2.0), (0.5, 2 * FAN));
     }
 }
