@@ -12,11 +12,11 @@ use crate::{
     Result,
     gpu::{Buffer, Commands, Gpu, barrier::*},
     model::largest_singular_value,
-    scene::{Change, Scene},
+    scene::{Change, Placement, Scene},
 };
 
 /// Fewer records than this are not worth another thread.
-const RECORDS_A_JOB: usize = 1 << 11;
+const RECORDS_A_JOB: usize = 1 << 13;
 const POSES_A_JOB: usize = 1 << 5;
 
 /// Shaders tell a move of this frame by 32 bits of the frame's number. Records are renewed before those come round.
@@ -48,17 +48,10 @@ impl Instances {
         if frame.is_multiple_of(FRAMES_A_RECORD) {
             scene.mark_instances_changed();
         }
-        let mut replaced = Vec::new();
-        let mut moved = Vec::new();
-        let mut greatest = Change::None;
-        for (index, change) in scene.take_instance_changes() {
-            greatest = greatest.max(change);
-            match change {
-                Change::Replaced => replaced.push(index),
-                _ => moved.push(index),
-            }
-        }
-        poses.start_frame(replaced.iter().chain(&moved).copied());
+        let mut replaced = scene.take_replaced_instances();
+        let scene = &*scene;
+        let move_count = scene.moved_indices().len();
+        poses.start_frame(replaced.iter().copied().chain(scene.moved_indices()));
         let needed = scene.instance_end() as usize;
         let capacity = self.current.capacity::<InstanceRecord>();
         if needed > capacity {
@@ -72,20 +65,26 @@ impl Instances {
         for run in replaced.chunk_by(|a, b| a + 1 == *b) {
             let offset = run[0] as usize * size_of::<InstanceRecord>();
             let mut records = Vec::new();
-            fill(&mut records, scene, poses, run, frame.wrapping_sub(1));
+            let placements = run.par_iter().map(|&index| (index, scene.instance_at(index).map(|(_, placed)| placed)));
+            fill(&mut records, scene, poses, placements, frame.wrapping_sub(1));
             cmd.load(&self.current, offset as u64, bytemuck::cast_slice(&records))?;
         }
 
-        fill(&mut self.staged_moves, scene, poses, &moved, frame);
-        if moved.len() > self.moves.capacity::<InstanceRecord>() {
+        let placements = scene.moved_instances().map(|(index, placed)| (index, Some(placed)));
+        fill(&mut self.staged_moves, scene, poses, placements, frame);
+        if move_count > self.moves.capacity::<InstanceRecord>() {
             for (buffer, name) in [(&mut self.moves, "moves"), (&mut self.previous, "previous instances")] {
-                cmd.replace(buffer, Buffer::storage::<InstanceRecord>(cmd.gpu, name, (2 * moved.len()).min(needed))?);
+                cmd.replace(buffer, Buffer::storage::<InstanceRecord>(cmd.gpu, name, (2 * move_count).min(needed))?);
             }
         }
-        if !moved.is_empty() {
+        if move_count > 0 {
             cmd.upload(&self.moves, 0, bytemuck::cast_slice(&self.staged_moves))?;
         }
-        Ok(greatest)
+        Ok(match (replaced.len(), move_count) {
+            (0, 0) => Change::None,
+            (0, _) => Change::Edited,
+            _ => Change::Replaced,
+        })
     }
 
     pub fn move_count(&self) -> u32 {
@@ -94,27 +93,34 @@ impl Instances {
 }
 
 /// Makes the records of these instances, and the poses of those that are skinned.
-fn fill(records: &mut Vec<InstanceRecord>, scene: &Scene, poses: &mut Poses, indices: &[u32], moved_in: u32) {
-    let rigid = |&index: &u32| record(scene, index, None, moved_in);
-    indices.par_iter().with_min_len(RECORDS_A_JOB).map(rigid).collect_into_vec(records);
+fn fill<'a>(
+    records: &mut Vec<InstanceRecord>,
+    scene: &Scene,
+    poses: &mut Poses,
+    placements: impl IndexedParallelIterator<Item = (u32, Option<&'a Placement>)> + Clone,
+    moved_in: u32,
+) {
+    let rigid = |(index, placement): (u32, Option<&Placement>)| {
+        placement.map_or_else(InstanceRecord::zeroed, |placement| record(scene, index, placement, None, moved_in))
+    };
+    placements.clone().with_min_len(RECORDS_A_JOB).map(rigid).collect_into_vec(records);
     if !poses.has_skins() {
         return;
     }
-    let pose = |(slot, &index): (usize, &u32)| {
-        let joints = &scene.stance(index)?.joints;
-        Some((slot, index, LocalPose::new(scene.mesh(scene.instance_at(index)?.1.mesh)?, joints)?))
+    let pose = |(slot, (index, placement)): (usize, (u32, Option<&'a Placement>))| {
+        let (joints, placement) = (&scene.stance(index)?.joints, placement?);
+        Some((slot, index, placement, LocalPose::new(scene.mesh(placement.mesh)?, joints)?))
     };
-    let skinned: Vec<_> = indices.par_iter().enumerate().with_min_len(POSES_A_JOB).filter_map(pose).collect();
-    for (slot, index, pose) in skinned {
-        let posed = record(scene, index, Some(&pose), moved_in);
+    let skinned: Vec<_> = placements.enumerate().with_min_len(POSES_A_JOB).filter_map(pose).collect();
+    for (slot, index, placement, pose) in skinned {
+        let posed = record(scene, index, placement, Some(&pose), moved_in);
         let entry = poses.add(index, posed.mesh, pose);
         records[slot] =
             InstanceRecord { flags: posed.flags | INSTANCE_SKINNED | (entry << INSTANCE_POSE_SHIFT), ..posed };
     }
 }
 
-fn record(scene: &Scene, index: u32, pose: Option<&LocalPose>, moved_in: u32) -> InstanceRecord {
-    let Some((_, placement)) = scene.instance_at(index) else { return InstanceRecord::zeroed() };
+fn record(scene: &Scene, index: u32, placement: &Placement, pose: Option<&LocalPose>, moved_in: u32) -> InstanceRecord {
     let mesh = scene.mesh(placement.mesh).expect("an instance goes with its mesh");
     let (origin, unit) = pose.map_or((mesh.origin, mesh.scale), |pose| (pose.origin, pose.scale));
     let axes = placement.transform.matrix3 * unit;

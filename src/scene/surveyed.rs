@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use super::{
     Bounds, Placement, SceneMesh, Stance,
@@ -11,6 +11,10 @@ use super::{
     slots::Slots,
     survey::Pieces,
 };
+use crate::{Error, Result};
+
+/// No corner of an instance lies farther out, so that squares of lengths fit a float.
+const FARTHEST: f64 = 1e17;
 
 /// A mesh, and the parts of it that lie far from each other.
 #[derive(Clone, Debug)]
@@ -30,6 +34,23 @@ impl SurveyedMesh {
             None => islands::of_mesh(&mesh.baked),
         };
         Self { mesh, islands, stance }
+    }
+
+    /// Refuses a place, in a pose if it is skinned, that floats cannot draw.
+    pub fn check_place(&self, stance: Option<&Stance>, transform: &DAffine3) -> Result<()> {
+        let mesh = &self.mesh.baked;
+        let is_in_range = |transform: &DAffine3| {
+            let placed = Bounds::transformed(mesh.origin, mesh.extent.as_dvec3() * mesh.scale, transform);
+            (placed.min.cmpgt(DVec3::splat(-FARTHEST)) & placed.max.cmplt(DVec3::splat(FARTHEST))).all()
+        };
+        let is_posed_in_range = |stance: &Stance| stance.joints.iter().all(|&joint| is_in_range(&(*transform * joint)));
+        if !stance.map_or_else(|| is_in_range(transform), is_posed_in_range) {
+            return Err(Error::Invalid(format!(
+                "an instance of mesh `{}` is not finite, or lies beyond {FARTHEST:e}",
+                mesh.name
+            )));
+        }
+        Ok(())
     }
 }
 

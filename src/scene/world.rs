@@ -2,15 +2,15 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DQuat};
 use rayon::prelude::*;
 
 use super::{
     Appearance, Background, Bounds, Camera, Environment, InstanceId, Lighting, MeshId, Placement, Projection,
-    SceneMesh, Stamp, Stance,
+    SceneMesh, Stamp,
     actor::{Actor, CameraMount},
     islands::Island,
-    slots::{Change, Slots},
+    slots::Slots,
     survey::Survey,
     surveyed::{SurveyedMesh, pieces},
 };
@@ -19,9 +19,6 @@ use crate::{
     asset::{Asset, BakedMesh},
     model::Material,
 };
-
-/// No corner of an instance lies farther out, so that squares of lengths fit a float.
-const FARTHEST: f64 = 1e17;
 
 /// Meshes, the places where they stand, and the light. A change costs work only for what it changes.
 #[derive(Clone, Debug, Default)]
@@ -104,13 +101,13 @@ impl Scene {
     /// Also notes a new pose.
     pub(super) fn set_transform(&mut self, instance: InstanceId, transform: DAffine3) -> Result<()> {
         let mesh = self.instance(instance).ok_or_else(|| absent("instance"))?.mesh;
-        let stance = self.stance(instance.index());
-        let is_rigid = stance.is_none();
-        self.check_place(mesh, stance, &transform)?;
+        let (_, surveyed) = self.meshes.at(mesh.index()).expect("an instance goes with its mesh");
+        let stance = surveyed.stance.as_ref().and_then(|_| self.stance(instance.index()));
+        surveyed.check_place(stance, &transform)?;
         let placement = self.instances.edit(instance.0).expect("it was just found");
         let before = std::mem::replace(&mut placement.transform, transform);
-        match &self.meshes.get(placement.mesh.0).expect("an instance goes with its mesh").islands[..] {
-            [Island { bounds, .. }] if is_rigid => {
+        match &surveyed.islands[..] {
+            [Island { bounds, .. }] if surveyed.stance.is_none() => {
                 let placed = |transform| Bounds::transformed(bounds.center(), bounds.extent(), transform);
                 self.survey.touch_moved(instance.index(), placed(&before), placed(&transform));
             }
@@ -152,6 +149,7 @@ impl Scene {
     }
 
     /// A mesh, unless it has been removed.
+    #[inline]
     pub fn mesh(&self, mesh: MeshId) -> Option<&BakedMesh> {
         self.meshes.get(mesh.0).map(|surveyed| &*surveyed.mesh.baked)
     }
@@ -191,8 +189,9 @@ impl Scene {
     }
 
     fn place(&mut self, placement: Placement) -> Result<InstanceId> {
-        let SurveyedMesh { mesh, stance, .. } = self.meshes.get(placement.mesh.0).ok_or_else(|| absent("mesh"))?;
-        self.check_place(placement.mesh, stance.as_deref(), &placement.transform)?;
+        let surveyed @ SurveyedMesh { mesh, stance, .. } =
+            self.meshes.get(placement.mesh.0).ok_or_else(|| absent("mesh"))?;
+        surveyed.check_place(stance.as_deref(), &placement.transform)?;
         let key = self.instances.insert(placement);
         if stance.is_some() {
             let actor =
@@ -201,22 +200,6 @@ impl Scene {
         }
         self.survey.touch(key.index);
         Ok(InstanceId(key))
-    }
-
-    fn check_place(&self, mesh: MeshId, stance: Option<&Stance>, transform: &DAffine3) -> Result<()> {
-        let mesh = self.mesh(mesh).ok_or_else(|| absent("mesh"))?;
-        let is_in_range = |transform: &DAffine3| {
-            let placed = Bounds::transformed(mesh.origin, mesh.extent.as_dvec3() * mesh.scale, transform);
-            (placed.min.cmpgt(DVec3::splat(-FARTHEST)) & placed.max.cmplt(DVec3::splat(FARTHEST))).all()
-        };
-        let is_posed_in_range = |stance: &Stance| stance.joints.iter().all(|&joint| is_in_range(&(*transform * joint)));
-        if !stance.map_or_else(|| is_in_range(transform), is_posed_in_range) {
-            return Err(Error::Invalid(format!(
-                "an instance of mesh `{}` is not finite, or lies beyond {FARTHEST:e}",
-                mesh.name
-            )));
-        }
-        Ok(())
     }
 }
 
@@ -268,13 +251,24 @@ impl Scene {
 
     /// Each mesh index that was touched, with what it holds now.
     pub(crate) fn take_mesh_changes(&mut self) -> Vec<(u32, Option<SceneMesh>)> {
-        let changes = self.meshes.take_changes().into_iter();
+        let changes = self.meshes.take_replaced().into_iter();
         let mesh_at = |index| Some(self.meshes.at(index)?.1.mesh.clone());
-        changes.map(|(index, _)| (index, mesh_at(index))).collect()
+        changes.map(|index| (index, mesh_at(index))).collect()
     }
 
-    pub(crate) fn take_instance_changes(&mut self) -> Vec<(u32, Change)> {
-        self.instances.take_changes()
+    /// The indices at which an instance has come or gone. It ends the frame of which [`Self::moved_instances`] tells.
+    pub(crate) fn take_replaced_instances(&mut self) -> Vec<u32> {
+        self.instances.take_replaced()
+    }
+
+    /// The other instances that changed in that frame, each once.
+    pub(crate) fn moved_instances(&self) -> impl IndexedParallelIterator<Item = (u32, &Placement)> + Clone {
+        self.instances.last_edited().par_iter().map(|entry| (entry.key.index, &entry.value))
+    }
+
+    /// The indices of [`Self::moved_instances`].
+    pub(crate) fn moved_indices(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.instances.last_edited().iter().map(|entry| entry.key.index)
     }
 
     /// One more than the greatest mesh index.
@@ -285,4 +279,96 @@ impl Scene {
 
 pub(super) fn absent(kind: &str) -> Error {
     Error::Invalid(format!("the scene holds no such {kind}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeSet, HashMap};
+
+    use glam::{DVec3, Vec3};
+
+    use super::*;
+    use crate::{
+        bake::{BakeSettings, bake},
+        model::{Mesh, Model, Surface},
+    };
+
+    /// With one triangle, from zero to one on every axis, and no instance.
+    fn scene_of_a_mesh() -> (Scene, MeshId) {
+        let mesh = Mesh {
+            positions: vec![Vec3::X, Vec3::Y, Vec3::Z],
+            triangles: vec![[0, 1, 2]],
+            surfaces: vec![Surface { triangles: 0..1, material: 0 }],
+            ..Mesh::default()
+        };
+        let model = Model { meshes: vec![mesh], materials: vec![Material::default()], ..Model::default() };
+        let mut scene = Scene::default();
+        let mesh = scene.add_meshes(&bake(model, &BakeSettings::default(), &|_| ()).unwrap())[0];
+        (scene, mesh)
+    }
+
+    #[test]
+    fn moves_are_reported_once_and_keep_the_box_exact() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut scene, mesh) = scene_of_a_mesh();
+        let local = scene.mesh_bounds(mesh).unwrap();
+        let mut places = HashMap::new();
+        let mut instances = Vec::new();
+        for frame in 0..300 {
+            let (mut replaced, mut moved) = (BTreeSet::new(), BTreeSet::new());
+            for turn in 0..[3, 40, 200][random.usize(..3)] {
+                let position = DVec3::new(random.f64(), 0.0, random.f64()) * 100.0;
+                let place = DAffine3::from_rotation_translation(DQuat::from_rotation_y(random.f64()), position);
+                let known = instances.get(if random.u8(..10) > 0 { turn } else { random.usize(..200) }).copied();
+                match (known, random.u8(..50)) {
+                    (None, _) => {
+                        let instance = scene.add_instance(mesh, place).unwrap();
+                        instances.push(instance);
+                        places.insert(instance, (place, false));
+                        replaced.insert(instance.index());
+                    }
+                    (Some(instance), 0) => {
+                        scene.remove_instance(instance).unwrap();
+                        assert!(scene.move_instance(instance, place).is_err());
+                        instances.retain(|&other| other != instance);
+                        places.remove(&instance);
+                        replaced.insert(instance.index());
+                    }
+                    (Some(instance), 1) => assert!(scene.move_instance(instance, DAffine3::NAN).is_err()),
+                    (Some(instance), kind) => {
+                        let (transform, is_occluder) = places.get_mut(&instance).unwrap();
+                        *transform = place;
+                        scene.move_instance(instance, place).unwrap();
+                        if kind == 2 {
+                            *is_occluder ^= true;
+                            scene.set_occluder(instance, *is_occluder).unwrap();
+                        }
+                        moved.insert(instance.index());
+                    }
+                }
+            }
+            let boxes = places.values().map(|(place, _)| Bounds::transformed(local.center(), local.extent(), place));
+            assert_eq!(scene.bounds(), boxes.reduce(Bounds::union).unwrap_or_default(), "frame {frame}");
+
+            assert_eq!(BTreeSet::from_iter(scene.take_replaced_instances()), replaced);
+            let mut reported: Vec<_> =
+                scene.moved_instances().map(|(index, it)| (index, (it.transform, it.is_occluder))).collect();
+            reported.sort_by_key(|&(index, _)| index);
+            let expected = moved.difference(&replaced).map(|&it| (it, places[&scene.instance_at(it).unwrap().0]));
+            assert_eq!(reported, Vec::from_iter(expected), "frame {frame}");
+        }
+    }
+
+    #[test]
+    fn moves_are_refused_just_past_the_farthest_place() {
+        let (mut scene, mesh) = scene_of_a_mesh();
+        let instance = scene.add_instance(mesh, DAffine3::IDENTITY).unwrap();
+        for direction in DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+            for (size, is_taken) in [(1e16, true), (9e16, true), (1.1e17, false), (f64::INFINITY, false)] {
+                for place in [DAffine3::from_translation(direction * size), DAffine3::from_scale(direction * size)] {
+                    assert_eq!(scene.move_instance(instance, place).is_ok(), is_taken, "{place}");
+                }
+            }
+        }
+    }
 }
