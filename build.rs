@@ -189,6 +189,7 @@ impl Header {
             "Vec3" | "[f32 ; 3]" => ("vec3", 16),
             "[i32 ; 3]" => ("ivec3", 16),
             "Vec4" | "[f32 ; 4]" => ("vec4", 16),
+            "UVec4" => ("uvec4", 16),
             "Mat4" => ("mat4", 16),
             other => {
                 let syn::Type::Array(array) = rust else {

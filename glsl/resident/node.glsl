@@ -18,6 +18,15 @@ struct ChildLod {
     bool is_refined; // whatever is finer than they are is resident
 };
 
+// `errors` are a child's two halves.
+bool holdsRoots(uint errors) {
+    return field(errors, 16, 16) == ROOT_PARENT_ERROR;
+}
+
+bool isRefined(uint child) {
+    return (child_states[child] & CHILD_REFINED) != 0;
+}
+
 ChildLod lodOfChild(uint node, uint lane) {
     uint halves = nodes[node].centers_errors[lane].tag;
     ChildLod lod;
@@ -26,8 +35,8 @@ ChildLod lodOfChild(uint node, uint lane) {
     lod.greatest_parent_error = unpackHalf2x16(halves).y;
     lod.is_used = halves != 0;
     lod.is_leaf = nodes[node].parts[lane] != 0;
-    lod.holds_roots = field(halves, 16, 16) == ROOT_PARENT_ERROR;
-    lod.is_refined = (child_states[childIndex(node, lane)] & CHILD_REFINED) != 0;
+    lod.holds_roots = holdsRoots(halves);
+    lod.is_refined = isRefined(childIndex(node, lane));
     return lod;
 }
 

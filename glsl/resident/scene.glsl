@@ -25,6 +25,8 @@ SCENE_TABLE(SCENE_BINDING_PREVIOUS_INSTANCES) PreviousBlock { InstanceRecord pre
 SCENE_TABLE(SCENE_BINDING_MESHES) MeshBlock { MeshRecord meshes[]; };
 SCENE_TABLE(SCENE_BINDING_MATERIALS) MaterialBlock { MaterialRecord materials[]; };
 SCENE_TABLE(SCENE_BINDING_NODES) NodeBlock { Node nodes[]; };
+// Each mesh's, in order of falling parent error.
+SCENE_TABLE(SCENE_BINDING_LEAVES) LeafBlock { LeafRecord leaves[]; };
 
 // The poses of skinned instances, seen in two ways: each is a `PoseRecord`, and then its joints.
 SCENE_TABLE(SCENE_BINDING_POSES) PoseBlock { PoseRecord pose_records[]; };

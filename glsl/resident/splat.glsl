@@ -41,7 +41,8 @@ Splat splatOf(uint index, Cluster cluster, uint vertex) {
     float crowdingRoot = isGrille ? 1 - colorAndOpenness.a : 0;
     vec2 arrangement = unpackUnorm4x8(density).zw;
     splat.crowding = MOST_CROWDING * crowdingRoot * crowdingRoot;
-    splat.grille_normal = normalFromBytes(arrangement);
+    splat.grille_normal = vec3(0);
+    if (isGrille) splat.grille_normal = normalFromBytes(arrangement);
     splat.fill = isGrille ? 0 : arrangement.x;
     splat.relief = isGrille ? 0 : arrangement.y;
     float greatestDepth = unpackHalf2x16(density).x;

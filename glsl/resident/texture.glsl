@@ -17,7 +17,8 @@ struct Barycentrics {
 
 // The ellipse that a pixel covers in a texture, as far as the filter follows it.
 struct TexelEllipse {
-    vec2 major; // in UV, from end to end
+    vec2 center; // in UV
+    vec2 major; // from end to end
     vec2 minor;
     float anisotropy; // the one over the other, in texels
     float level; // in which the minor axis is one texel
@@ -42,12 +43,16 @@ uint samplerFor(uvec2 wrap, bool isNearest) {
     textures[nonuniformEXT(place.image)], samplers[nonuniformEXT(samplerFor(place.wrap, isNearest))]))
 
 // Picks the map's set from both, and applies its transform.
+vec2 uvStepFor(TextureRecord map, vec4 steps) {
+    return mat2(map.axes) * (hasLookup(map, LOOKUP_SECOND_UVS) ? steps.zw : steps.xy);
+}
+
 vec2 uvFor(TextureRecord map, vec4 uvs) {
-    return mat2(map.axes) * (hasLookup(map, LOOKUP_SECOND_UVS) ? uvs.zw : uvs.xy) + map.offset;
+    return uvStepFor(map, uvs) + map.offset;
 }
 
 // `steps` are those in UV from one pixel to the next, along X and Y. The axes are their singular vectors.
-TexelEllipse ellipseOf(TextureRecord map, mat2 steps) {
+TexelEllipse ellipseOf(TextureRecord map, vec2 center, mat2 steps) {
     vec2 size = vec2(map.size);
     // The limit keeps the fourth powers below finite.
     vec2 x = clamp(steps[0] * size, -1e8, 1e8);
@@ -60,6 +65,7 @@ TexelEllipse ellipseOf(TextureRecord map, mat2 steps) {
     float major = sqrt((squares.x + squares.y) / 2 + spread);
 
     TexelEllipse ellipse;
+    ellipse.center = center;
     ellipse.is_nearest = hasLookup(map, major > 1 ? LOOKUP_MINIFY_NEAREST : LOOKUP_MAGNIFY_NEAREST);
     major = max(major, 1);
     bool isAnisotropic = !hasLookup(map, LOOKUP_MINIFY_NEAREST | LOOKUP_MAGNIFY_NEAREST);
@@ -93,13 +99,13 @@ vec4 filterAt(TextureRecord map, TexelPlace place, TexelEllipse ellipse) {
 }
 
 // Trilinear filtering. The share of a level that is not resident goes to the next one that is.
-vec4 sampleEllipse(TextureRecord map, vec2 uv, TexelEllipse ellipse) {
+vec4 sampleEllipse(TextureRecord map, TexelEllipse ellipse) {
     uint finest = min(uint(ellipse.level), map.tiled_levels);
     vec4 sum = vec4(0);
     float left = 1;
     [[dont_unroll]] for (uint level = finest; left > 0; level++) {
         TexelPlace place;
-        if (!findLevel(map, uv, level, place)) continue;
+        if (!findLevel(map, ellipse.center, level, place)) continue;
         float forCoarser = level == finest && !isInTail(map, level) ? fract(ellipse.level) : 0;
         sum += (left - forCoarser) * filterAt(map, place, ellipse);
         left = forCoarser;
@@ -107,13 +113,10 @@ vec4 sampleEllipse(TextureRecord map, vec2 uv, TexelEllipse ellipse) {
     return sum;
 }
 
-// `uvs` are the corners', after `uvFor`. White where there is no such map.
-vec4 sampleMap(TextureRecord map, mat3x2 uvs, Barycentrics weights) {
-    if (!hasImage(map)) return vec4(1);
-    // The derivatives of the weights sum to zero; differences keep a large UV from drowning them.
-    mat2 edges = mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]);
-    mat2 steps = edges * mat2(weights.along_x.yz, weights.along_y.yz);
-    return sampleEllipse(map, uvs[0] + edges * weights.at.yz, ellipseOf(map, steps));
+// The last level of its tail.
+vec4 meanOf(TextureRecord map) {
+    TexelPlace tail = TexelPlace(map.image, vec3(0.5, 0.5, 0), vec2(1), wrapOf(map));
+    return textureLod(SAMPLED(tail, false), tail.point, 32);
 }
 
 // One tap in one level, with the filter for magnifying. `level` becomes the one that was read.

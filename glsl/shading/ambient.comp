@@ -31,7 +31,7 @@ float riseAt(vec3 position, vec3 normal, vec3 offset, ivec2 pixel, float pixelWi
     vec2 place = (clip.xy / clip.w + 1) * frame.half_size;
     if (clip.w <= 0 || any(lessThan(place, vec2(0))) || any(greaterThanEqual(place, vec2(frame.size)))) return 0;
     // Far taps read coarse levels, which stay in the cache. A texel is its farthest pixel: no plane shades itself.
-    int level = clamp(findMSB(int(distance(place, vec2(pixel)))) - 4, 0, int(frame.hzb_levels) - 1);
+    int level = clamp(findMSB(int(distance(place, vec2(pixel)))) - 4, 0, int(frame.coarsest_hzb_level));
     ivec2 texel = ivec2(place) >> level;
     float depth = hzbTexel(texel, level);
     if (depth <= 0) return 0;

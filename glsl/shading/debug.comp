@@ -4,7 +4,7 @@
 #include "shading/surface.glsl"
 #include "visibility/hzb/read.glsl"
 
-layout(local_size_x = PIXEL_GROUP_SIDE, local_size_y = PIXEL_GROUP_SIDE) in;
+layout(local_size_x = SHADE_GROUP_WIDTH, local_size_y = PIXEL_GROUP_SIDE) in;
 
 const vec3 BLUE = vec3(0.15, 0.4, 0.95);
 const vec3 GREEN = vec3(0.25, 0.8, 0.35);
@@ -52,7 +52,7 @@ void main() {
     if (shading.show == SHOW_DEPTH) {
         color = grey(seen.depth);
     } else if (shading.show == SHOW_HZB) {
-        int level = min(int(1 + pixel.x * HZB_STRIPS / frame.size.x), int(frame.hzb_levels) - 1);
+        int level = min(int(1 + pixel.x * HZB_STRIPS / frame.size.x), int(frame.coarsest_hzb_level));
         color = grey(hzbTexel(pixel >> level, level));
     } else if (shading.show == SHOW_OVERDRAW) {
         uint writes = overdraw[pixelAddress(pixel)];

@@ -6,7 +6,7 @@
 #include "shading/tone_curve.glsl"
 #include "visibility/raster/mask.glsl"
 
-layout(local_size_x = PIXEL_GROUP_SIDE, local_size_y = PIXEL_GROUP_SIDE) in;
+layout(local_size_x = SHADE_GROUP_WIDTH, local_size_y = PIXEL_GROUP_SIDE) in;
 
 layout(constant_id = SHADING_CONSTANT_UNLIT) const bool UNLIT = false;
 
@@ -51,7 +51,7 @@ vec4 throughLayer(vec4 color, Pixel layer, ivec2 pixel) {
     bool isLone = isOn(SWITCH_LONE_SAMPLE);
     vec3 through = vec3(0);
     if (hasFlag(mask.material, MATERIAL_GLASS)) {
-        float clear = isLone ? clearShareAt(MaterialPoint(mask.material, mask.uv_sets, weights)) : 1;
+        float clear = isLone ? clearShareAt(pointOf(mask, weights)) : 1;
         through = clear * transmitted(asGlass(surface));
         surface.base_color *= 1 - clear;
         if (!isLone) surface = asGlass(surface);

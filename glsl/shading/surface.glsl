@@ -2,7 +2,7 @@
 #include "resident/material.glsl"
 #include "shading/camera.glsl"
 #include "visibility/decode.glsl"
-#include "visibility/raster/splat_ray.glsl"
+#include "visibility/raster/splat_view.glsl"
 
 // What a non-metal with an index of refraction of 1.5 mirrors head on.
 const float PLAIN_REFLECTANCE = 0.04;
@@ -41,17 +41,18 @@ struct Surface {
     vec3 tint; // of the light that passes through, if it is glass
 };
 
-// What turns a normal map's texels into the world.
+// What a triangle's normal maps are laid on.
 struct TangentBasis {
     vec3 normal;
     vec4 tangent; // with the bitangent's side; zero if the vertices have none
     mat2x3 edges;
+    mat2x4 uv_edges; // both sets
 };
 
 // For vertices without tangents, from the triangle's own edges and UVs.
-vec4 tangentOfTriangle(TangentBasis basis, mat3x2 uvs) {
-    vec2 first = uvs[1] - uvs[0];
-    vec2 second = uvs[2] - uvs[0];
+vec4 tangentOfTriangle(TangentBasis basis, TextureRecord map) {
+    vec2 first = uvStepFor(map, basis.uv_edges[0]);
+    vec2 second = uvStepFor(map, basis.uv_edges[1]);
     float handedness = sign(first.x * second.y - first.y * second.x);
     vec3 alongU = basis.edges * vec2(second.y, -first.y) * handedness;
     vec3 alongV = basis.edges * vec2(-second.x, first.x) * handedness;
@@ -60,23 +61,24 @@ vec4 tangentOfTriangle(TangentBasis basis, mat3x2 uvs) {
     return vec4(tangent, -sign(dot(cross(basis.normal, tangent), alongV)));
 }
 
-// As in MikkTSpace, the interpolated tangent is not made square to the normal again: maps are baked against it so.
-vec3 mappedNormal(MaterialPoint point, uint which, float scale, TangentBasis basis) {
-    TextureRecord map = materials[point.material].maps[which];
-    if (!hasImage(map)) return basis.normal;
-    vec3 mapped = (sampleAt(point, which).xyz * 2 - 1) * vec3(scale, scale, 1);
-    vec4 tangent = basis.tangent.w != 0 ? basis.tangent : tangentOfTriangle(basis, cornerUvs(map, point.uvs));
+// Takes a normal map's texels into the world; where there is no such map, it takes white to the normal. As in
+// MikkTSpace, the interpolated tangent is not made square to the normal again: maps are baked against it so.
+mat3 worldFromTexel(TangentBasis basis, TextureRecord map, float scale) {
+    if (!hasImage(map)) return mat3(vec3(0), vec3(0), basis.normal);
+    vec4 tangent = basis.tangent.w != 0 ? basis.tangent : tangentOfTriangle(basis, map);
     vec3 bitangent = normalizeOr(cross(basis.normal, tangent.xyz), vec3(0)) * tangent.w;
-    return normalizeOr(mat3(tangent.xyz, bitangent, basis.normal) * mapped, basis.normal);
+    return mat3(tangent.xyz * scale, bitangent * scale, basis.normal);
 }
 
-void readMaterial(inout Surface surface, MaterialPoint point) {
-    uint material = point.material;
-    vec4 metallicRoughness = sampleAt(point, MAP_METALLIC_ROUGHNESS);
-    surface.emissive = materials[material].emissive * sampleAt(point, MAP_EMISSIVE).rgb;
-    surface.metallic = materials[material].metallic * metallicRoughness.b;
-    surface.roughness = materials[material].roughness * metallicRoughness.g;
-    surface.occlusion = mix(1, sampleAt(point, MAP_OCCLUSION).r, materials[material].occlusion_strength);
+vec3 mappedNormal(mat3 worldFromTexel, vec3 texel) {
+    return TEXTURES ? normalizeOr(worldFromTexel * (texel * 2 - 1), worldFromTexel[2]) : worldFromTexel[2];
+}
+
+void readCore(inout Surface surface, uint material, CoreTexels texels) {
+    surface.emissive = materials[material].emissive * texels.emissive;
+    surface.metallic = materials[material].metallic * texels.roughness_metallic.y;
+    surface.roughness = materials[material].roughness * texels.roughness_metallic.x;
+    surface.occlusion = mix(1, texels.occlusion, materials[material].occlusion_strength);
     surface.is_unlit = hasFlag(material, MATERIAL_UNLIT);
 }
 
@@ -107,6 +109,13 @@ void readGlass(inout Surface surface, MaterialPoint point, float instanceScale) 
     surface.metallic = min(surface.metallic / max(1 - clearShare(point, surface.metallic), 1e-6), 1);
 }
 
+// All but the base colour and the normals, which triangles and splats come by in their own ways.
+void readMaterial(inout Surface surface, MaterialPoint point, CoreTexels texels, float instanceScale) {
+    readCore(surface, point.material, texels);
+    readExtensions(surface, point);
+    readGlass(surface, point, instanceScale);
+}
+
 void placeSurface(inout Surface surface, PlacedCluster placed, vec3 local) {
     surface.local = local;
     surface.position = relativePositionOf(placed, local);
@@ -122,11 +131,14 @@ vec3 leanAt(Triangle triangle, vec3 weights) {
     if (!has(triangle.placed.cluster, HAS_LEAN)) return vec3(0);
     vec3 axis = vec3(0);
     float squaredLength = 0;
-    [[unroll]] for (uint corner = 0; corner < 3; corner++) {
-        vec3 lean = attributesAt(triangle, corner).lean;
+    // Unrolled, this would take registers from every pixel. The corners take turns at being the first.
+    [[dont_unroll]] for (uint turn = 0; turn < 3; turn++) {
+        vec3 lean = attributesAt(triangle, 0).lean;
         // An axis has no sign, so each is turned to agree with those before it.
-        axis += lean * (dot(lean, axis) < 0 ? -weights[corner] : weights[corner]);
-        squaredLength += dot(lean, lean) * weights[corner];
+        axis += lean * (dot(lean, axis) < 0 ? -weights.x : weights.x);
+        squaredLength += dot(lean, lean) * weights.x;
+        triangle.vertices = triangle.vertices.yzx;
+        weights = weights.yzx;
     }
     InstanceRecord instance = triangle.placed.instance;
     return normalizeOr(axesOf(instance) / instance.scale * axis, vec3(0)) * sqrt(squaredLength);
@@ -154,8 +166,8 @@ void spreadNormal(inout Surface surface) {
     surface.lobe_shares = seen / sumOf(seen);
 }
 
-// Fills in all that is not the material's, and returns where to read that.
-MaterialPoint readTriangle(inout Surface surface, Triangle triangle, ivec2 pixel) {
+Surface surfaceOfTriangle(Triangle triangle, ivec2 pixel) {
+    Surface surface;
     Barycentrics weights = barycentricsAt(triangle.clip_xyw, pixel);
     mat3 normals;
     mat3 colors;
@@ -174,7 +186,7 @@ MaterialPoint readTriangle(inout Surface surface, Triangle triangle, ivec2 pixel
     surface.lean = leanAt(triangle, weights.at);
     InstanceRecord instance = triangle.placed.instance;
     uint material = materialOf(instance, triangle.placed.cluster);
-    MaterialPoint point = MaterialPoint(material, uvs, weights);
+    MaterialPoint point = pointOnTriangle(material, uvs, weights);
 
     placeSurface(surface, triangle.placed, triangle.local * weights.at);
     mat2x3 edges = axesOf(instance) / instance.scale *
@@ -190,30 +202,39 @@ MaterialPoint readTriangle(inout Surface surface, Triangle triangle, ivec2 pixel
     basis.tangent.xyz = normalizeOr(axesOf(instance) / instance.scale * tangent.xyz, vec3(0));
     basis.tangent.w = sign(tangent.w) * mirror;
     basis.edges = edges;
+    basis.uv_edges = mat2x4(uvs[1] - uvs[0], uvs[2] - uvs[0]);
 
     // Judged by the normals rather than the winding, which some formats do not promise.
     bool isBack = dot(normalAxes * (normals * vec3(1)), surface.face_normal) < 0;
     float side = (isBack && hasFlag(material, MATERIAL_DOUBLE_SIDED)) ? -1 : 1;
     surface.smooth_normal = side * basis.normal;
-    surface.normal = side * mappedNormal(point, MAP_NORMAL, materials[material].normal_scale, basis);
+    vec3 factor = has(triangle.placed.cluster, REPLACES_COLOR) ? vec3(1) : materials[material].base_color.rgb;
+    surface.base_color = factor * (colors * weights.at);
+
     surface.clearcoat_normal = surface.smooth_normal;
     if (MATERIAL_EXTENSIONS) {
-        float scale = materials[material].clearcoat_normal_scale;
-        surface.clearcoat_normal = side * mappedNormal(point, MAP_CLEARCOAT_NORMAL, scale, basis);
+        TextureRecord map = materials[material].maps[MAP_CLEARCOAT_NORMAL];
+        mat3 axes = side * worldFromTexel(basis, map, materials[material].clearcoat_normal_scale);
+        surface.clearcoat_normal = mappedNormal(axes, sampleAt(point, MAP_CLEARCOAT_NORMAL).xyz);
     }
+    mat3 axes = side * worldFromTexel(basis, materials[material].maps[MAP_NORMAL], materials[material].normal_scale);
 
-    vec3 factor = has(triangle.placed.cluster, REPLACES_COLOR) ? vec3(1) : materials[material].base_color.rgb;
-    surface.base_color = factor * (colors * weights.at) * sampleAt(point, MAP_BASE_COLOR).rgb;
-    return point;
+    // The maps are filtered when the corners take no registers any more, and the lobes none yet.
+    CoreTexels texels = sampleCoreMaps(point);
+    surface.normal = mappedNormal(axes, texels.normal);
+    surface.base_color *= texels.base_color;
+    readMaterial(surface, point, texels, instance.scale);
+    spreadNormal(surface);
+    return surface;
 }
 
-// The same for a splat, which has its own colour and takes the mean of any other map.
-MaterialPoint readSplat(inout Surface surface, PlacedCluster placed, uint index, ivec2 pixel) {
+// A splat has its own colour, and takes the mean of any other map.
+Surface surfaceOfSplat(PlacedCluster placed, uint index, ivec2 pixel) {
+    Surface surface;
     Splat splat = splatOf(placed.item.cluster, placed.cluster, index);
-    mat4 clipFromBall = clipFromBallOf(placed.clip_from_local, splat);
-    vec3 toEye = towardsEye(clipFromBall);
-    SplatLook look = lookOf(splat, toEye);
-    vec3 offset = stoppingPoint(rayThrough(clipFromBall, ndcOf(pixel)), planeOf(splat, look, toEye));
+    SplatView seen = viewOf(placed.clip_from_local, splat);
+    SplatLook look = lookOf(splat, seen.to_eye);
+    vec3 offset = stoppingPoint(seen, nearestOnRay(seen, pixel), planeOf(splat, look, seen.to_eye));
     placeSurface(surface, placed, splat.center + offset * splat.radius);
 
     surface.has_lobes = true;
@@ -228,25 +249,12 @@ MaterialPoint readSplat(inout Surface surface, PlacedCluster placed, uint index,
     surface.smooth_normal = surface.normal;
     surface.clearcoat_normal = surface.normal;
     surface.base_color = splat.color;
-
-    // A triangle of one pixel that spans the whole image.
-    mat3x4 uvs = mat3x4(vec4(0.5), vec4(1.5, 0.5, 1.5, 0.5), vec4(0.5, 1.5, 0.5, 1.5));
-    Barycentrics weights = Barycentrics(vec3(1, 0, 0), vec3(-1, 1, 0), vec3(-1, 0, 1));
-    return MaterialPoint(materialOf(placed.instance, placed.cluster), uvs, weights);
+    MaterialPoint point = allOver(materialOf(placed.instance, placed.cluster));
+    readMaterial(surface, point, sampleCoreMaps(point), placed.instance.scale);
+    return surface;
 }
 
 Surface surfaceAt(Triangle triangle, ivec2 pixel) {
-    Surface surface;
-    MaterialPoint point;
-    if (holdsSplats(triangle.placed.cluster)) {
-        point = readSplat(surface, triangle.placed, triangle.index, pixel);
-    } else {
-        point = readTriangle(surface, triangle, pixel);
-    }
-    readMaterial(surface, point);
-    readExtensions(surface, point);
-    readGlass(surface, point, triangle.placed.instance.scale);
-    // Last, so that the lobes take no registers while the maps are read.
-    if (!holdsSplats(triangle.placed.cluster)) spreadNormal(surface);
-    return surface;
+    if (holdsSplats(triangle.placed.cluster)) return surfaceOfSplat(triangle.placed, triangle.index, pixel);
+    return surfaceOfTriangle(triangle, pixel);
 }

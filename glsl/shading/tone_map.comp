@@ -3,7 +3,7 @@
 #include "shading/color.glsl"
 #include "shading/tone_curve.glsl"
 
-layout(local_size_x = PIXEL_GROUP_SIDE, local_size_y = PIXEL_GROUP_SIDE) in;
+layout(local_size_x = TONE_MAP_SIDE, local_size_y = TONE_MAP_SIDE) in;
 
 layout(set = 2, binding = SHADING_BINDING_PICTURE, rgba8) uniform writeonly restrict image2D picture;
 

@@ -28,15 +28,26 @@ uint slotToWrite(uint pass, uint queue, uint index) {
     return index < region.capacity ? region.start + index : NO_SLOT;
 }
 
+// The same for as many of `count` items from `index` on as fit.
+Region slotsToWrite(uint pass, uint queue, uint index, uint count) {
+    Region region = frame.regions[pass][queue];
+    return Region(region.start + index, min(count, region.capacity - min(index, region.capacity)));
+}
+
 bool isHardwareQueue(uint queue) {
     return queue == QUEUE_HARDWARE_OPAQUE || queue == QUEUE_HARDWARE_MASKED;
+}
+
+// Bins point at large triangles and segments.
+bool isDispatchedOver(uint queue) {
+    return queue != QUEUE_LARGE && queue != QUEUE_SEGMENTS && queue != QUEUE_MASKED_SEGMENTS;
 }
 
 // How many of a queue's items one workgroup pops.
 uint itemsAGroup(uint queue) {
     if (isHardwareQueue(queue)) return frame.draw_group_items;
-    if (queue == QUEUE_SOFTWARE || queue == QUEUE_SOFTWARE_MASKED) return 1;
-    if (queue == QUEUE_BINS || queue == QUEUE_MASKED_BINS || queue == QUEUE_NODE_RUNS) return 1;
+    if (queue == QUEUE_SOFTWARE || queue == QUEUE_SOFTWARE_MASKED || queue == QUEUE_SOFTWARE_SPLATS) return 1;
+    if (queue == QUEUE_BINS || queue == QUEUE_MASKED_BINS) return 1;
     return queue == QUEUE_SOFTWARE_TINY ? TINY_CLUSTERS : CULL_GROUP_SIZE;
 }
 
@@ -79,8 +90,7 @@ uint reserveTogether(uint pass, uint queue, uint total) {
         uint end = min(first + total, frame.regions[pass][queue].capacity);
         uint groupsBefore = divideUp(first, itemsAGroup(queue));
         uint groupsAfter = divideUp(end, itemsAGroup(queue));
-        // Nothing is dispatched over large triangles and segments: bins point at them.
-        if (groupsAfter > groupsBefore && queue != QUEUE_LARGE && queue != QUEUE_SEGMENTS) {
+        if (groupsAfter > groupsBefore && isDispatchedOver(queue)) {
             if (isHardwareQueue(queue)) {
                 growDraws(pass, queue, groupsBefore, groupsAfter);
             } else {

@@ -9,6 +9,11 @@ vec3 positionFrom(Eye eye, InstanceRecord instance) {
     return position;
 }
 
+float preciseDot(vec3 a, vec3 b) {
+    precise float sum = fma(a.x, b.x, fma(a.y, b.y, a.z * b.z));
+    return sum;
+}
+
 vec4 applyAffine(mat4 matrix, vec3 point, vec4 offset) {
     precise vec4 result = fma(matrix[0], point.xxxx, fma(matrix[1], point.yyyy, fma(matrix[2], point.zzzz, offset)));
     return result;

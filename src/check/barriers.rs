@@ -19,7 +19,7 @@ use super::{
 use crate::{
     Gpu, Settings,
     gpu::{BarrierFilter, Submitter, Validation, hazards::find_hazards, journal::JournalEntry},
-    render::{FRAMES_IN_FLIGHT, Hardware, Occlusion, Raster, Sample, Show, Traversal},
+    render::{FRAMES_IN_FLIGHT, Hardware, Occlusion, Raster, ReferenceStages, Sample, Show, Traversal},
     visibility::INSTANCES_FOR_PACKING,
 };
 
@@ -97,6 +97,7 @@ fn record_frames(gpu: &Gpu, filter: BarrierFilter) -> Checked {
             traversal: Traversal::Persistent,
             occlusion: Occlusion::Reproject,
             raster: Raster::Hardware,
+            reference: ReferenceStages { hzb: true, ..ReferenceStages::NONE },
             ..settings()
         },
         Settings {

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Camera, Projection, Settings,
     model::{Alpha, Material},
-    render::{FrameReport, HzbRead},
+    render::{FrameReport, HzbRead, Traversal},
 };
 
 cases!("culling":
@@ -97,7 +97,8 @@ fn through_a_one_pixel_slit(rig: &Rig) -> Checked {
 
 /// Squares of every size lie behind a wall with one hole of a pixel, and the camera slides by half pixels.
 fn bounds_swept_across_hzb_texels(rig: &Rig) -> Checked {
-    let mut stage = Stage::new(rig, Settings { counting: true, ..settings() })?;
+    // In so small a scene, flat traversal would test no instance.
+    let mut stage = Stage::new(rig, Settings { counting: true, traversal: Traversal::Levels, ..settings() })?;
     face_pixels(&mut stage, UVec2::new(150, 131))?;
     let hole = DVec2::new(70.2, 60.2);
     let mut random = fastrand::Rng::with_seed(1);

@@ -62,6 +62,7 @@ mod safety;
 mod scenes;
 mod shadows;
 mod shapes;
+mod shortcuts;
 mod show;
 mod skins;
 mod source_scene;
@@ -107,6 +108,7 @@ pub fn cases() -> impl Iterator<Item = &'static Case> {
         two_passes::CASES,
         variants::CASES,
         textbook::CASES,
+        shortcuts::CASES,
         views::CASES,
         streaming::CASES,
         changes::CASES,

@@ -104,9 +104,12 @@ fn the_hzb_hides_the_same(rig: &Rig) -> Checked {
     let tuned = hidden_under(NONE)?;
     let tuned_steps = steps.swap(0, Ordering::Relaxed);
     let textbook = hidden_under(ReferenceStages { hzb: true, ..NONE })?;
-    // This picture's HZB has seven levels.
+    // This picture's HZB has seven levels, which the tuned form makes in one dispatch.
     let textbook_steps = steps.load(Ordering::Relaxed);
-    ensure!(textbook_steps == 6 * tuned_steps, "{textbook_steps} steps between levels, against {tuned_steps}");
+    ensure!(
+        textbook_steps > 0 && textbook_steps.is_multiple_of(6) && tuned_steps == 0,
+        "{textbook_steps} steps between levels, against {tuned_steps}"
+    );
     ensure!(textbook == tuned && tuned.as_flattened().iter().any(|&count| count > 0), "{textbook:?} are not {tuned:?}");
     Ok(())
 }

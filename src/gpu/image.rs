@@ -23,7 +23,7 @@ impl ImageSpec {
         Self { size, levels: 1, layers: None, format, usage: Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_SRC }
     }
 
-    pub(super) fn level_size(&self, level: u32) -> UVec2 {
+    pub fn level_size(&self, level: u32) -> UVec2 {
         (self.size >> level).max(UVec2::ONE)
     }
 

@@ -111,10 +111,10 @@ impl Commands<'_> {
         Ok(())
     }
 
-    /// Copies an image's first level, row by row with no padding.
-    pub fn copy_image(&mut self, from: &GpuImage, to: &Buffer) {
+    /// Copies one level of one layer, row by row with no padding.
+    pub fn copy_image(&mut self, from: &GpuImage, level: u32, layer: u32, to: &Buffer) {
         let device = self.gpu.device();
-        let whole = whole_level(from, 0, 0);
+        let whole = whole_level(from, level, layer);
         unsafe { device.cmd_copy_image_to_buffer(self.raw, from.raw(), from.spec.layout(), to.raw(), &[whole]) };
     }
 

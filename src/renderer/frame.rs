@@ -71,7 +71,10 @@ impl Recorder {
             cmd.barrier(COMPUTE_WRITE, TRANSFER_READ, "tile requests -> readback");
         }
         let drawn = [&[views], &shadows[..]].concat();
-        cmd.pass(c"readback", |cmd| readback.copy(cmd, self.frame_count, scene, &drawn))?;
+        cmd.pass(c"readback", |cmd| {
+            self.visibility.complete_hzb(cmd, scene, views)?;
+            readback.copy(cmd, self.frame_count, scene, &drawn)
+        })?;
         cmd.barrier(TRANSFER_WRITE, HOST_READ, "readback -> host");
 
         self.was_shaded = request.is_shown;

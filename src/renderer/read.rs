@@ -144,6 +144,18 @@ impl<'a> RenderedView<'a> {
         Ok((0..count).map(|instance| (words.values[instance / 32] >> (instance % 32)) & 1 == 1).collect())
     }
 
+    /// Each level, with its padding.
+    #[cfg(feature = "check")]
+    pub(crate) fn read_hzb(&mut self) -> Result<Vec<Pixels<f32>>> {
+        let (spec, layer) = (views_of(&self.engine.recorder).targets.hzb.spec, self.index as u32);
+        let read_level = |level| {
+            self.read(spec.level_size(level), |recorder, cmd, to| {
+                cmd.copy_image(&views_of(recorder).targets.hzb, level, layer, to);
+            })
+        };
+        (0..spec.levels).map(read_level).collect()
+    }
+
     fn read_halves(&mut self, kind: ShadedImage) -> Result<Pixels<Vec4>> {
         Ok(self.read_image::<[u16; 4]>(kind)?.map(|texel| Vec4::from(texel.map(|bits| f16::from_bits(bits).to_f32()))))
     }
@@ -158,7 +170,7 @@ impl<'a> RenderedView<'a> {
         let recorder = &self.engine.recorder;
         let size = recorder.cameras[index].image(kind).filter(|_| recorder.was_shaded).ok_or_else(absent)?.spec.size;
         self.read(size, |recorder, cmd, to| {
-            cmd.copy_image(recorder.cameras[index].image(kind).expect("it was just found"), to);
+            cmd.copy_image(recorder.cameras[index].image(kind).expect("it was just found"), 0, 0, to);
         })
     }
 

@@ -13,7 +13,7 @@ use crate::{
     shading::Show,
     visibility::{
         Culling, Hardware, HzbRead, Occlusion, Raster, ReferenceStages, Traversal, USUAL_QUEUE_ENTRIES, Variant,
-        layout::{MAX_CLUSTER_THREADS, MAX_VIEWS, NODES_A_RUN},
+        layout::{MAX_CLUSTER_THREADS, MAX_VIEWS},
     },
 };
 
@@ -23,10 +23,13 @@ const PERSISTENT_DEVICES: [&str; 2] = ["NVIDIA H100", "NVIDIA H200"];
 /// With this many instances each level is wide enough to hide its dispatch, and one shared queue is the slower way.
 const PERSISTENT_INSTANCES: u32 = 1 << 14;
 
-/// Flat traversal costs a workgroup for each run of nodes. Up to this many, that is less than the levels' waits.
-const FLAT_RUNS: u64 = 1 << 15;
-/// One thread queues all of an instance's runs.
-const FLAT_RUNS_A_MESH: u64 = 1 << 9;
+/// Flat traversal may test every leaf of an instance. In a mesh of up to this many nodes only the few instances near the
+/// eye come to that, and inner nodes would spare those little.
+const SMALL_MESH_NODES: u64 = 1 << 7;
+/// With larger meshes, it costs less than the levels' waits up to this many nodes over all instances.
+const FLAT_NODES: u64 = 1 << 19;
+/// One subgroup queues all of an instance's leaves.
+const FLAT_NODES_A_MESH: u64 = 1 << 13;
 
 /// How to draw. Variants and culling change only the cost; which rasterizer draws changes depth by rounding.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -153,9 +156,9 @@ impl Settings {
     /// Never [`Traversal::Auto`].
     pub(super) fn traversal_for(&self, adapter: &Adapter, scene: &Scene) -> Traversal {
         let instances = scene.instance_end();
-        let most_nodes = scene.meshes().map(|mesh| mesh.baked.nodes.len()).max().unwrap_or(0);
-        let runs_a_mesh = (most_nodes as u64).div_ceil(NODES_A_RUN.into());
-        let suits_flat = runs_a_mesh <= FLAT_RUNS_A_MESH && u64::from(instances) * runs_a_mesh <= FLAT_RUNS;
+        let most_nodes = scene.meshes().map(|mesh| mesh.baked.nodes.len() as u64).max().unwrap_or(0);
+        let are_few = most_nodes <= FLAT_NODES_A_MESH && u64::from(instances) * most_nodes <= FLAT_NODES;
+        let suits_flat = are_few || most_nodes <= SMALL_MESH_NODES;
         let is_known = PERSISTENT_DEVICES.iter().any(|device| adapter.name.starts_with(device));
         match self.traversal {
             _ if self.reference.traversal => Traversal::Levels,

@@ -23,6 +23,7 @@ pub enum SceneBinding {
     Meshes,
     Materials,
     Nodes,
+    Leaves,
     ChildStates,
     GroupStates,
     PageTable,
@@ -110,6 +111,8 @@ pub const LOOKUP_NO_MIPMAPS: u32 = 8;
 /// Each axis has two bits for its wrap mode.
 pub const LOOKUP_WRAP_U_SHIFT: u32 = 4;
 pub const LOOKUP_WRAP_V_SHIFT: u32 = 6;
+/// It is placed, sized and filtered like the last map before it that `sampleCoreMaps` reads.
+pub const LOOKUP_SHARES_ELLIPSE: u32 = 1 << 8;
 pub const WRAP_REPEAT: u32 = 0;
 pub const WRAP_MIRROR: u32 = 1;
 pub const WRAP_CLAMP: u32 = 2;

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Result,
-    asset::{MAP_COUNT, maps_of},
+    asset::{MAP_COUNT, Map, maps_of},
     gpu::{Commands, Gpu, Table},
     model::{Alpha, Material, Specular},
     scene::SceneMesh,
@@ -104,11 +104,23 @@ fn texture_keys(mesh: &SceneMesh) -> impl Iterator<Item = TextureKey> {
     mesh.materials().flat_map(maps_of).map(|(_, texture, usage)| TextureKey::new(&mesh.appearance, &texture, usage))
 }
 
+fn mark_shared_ellipses(records: &mut [TextureRecord; MAP_COUNT]) {
+    let mut last = None;
+    for map in [Map::BaseColor, Map::MetallicRoughness, Map::Normal, Map::Occlusion, Map::Emissive] {
+        let record = &mut records[map as usize];
+        let lie = (record.axes, record.offset, record.size, record.lookup);
+        if record.image != NO_TEXTURE && last.replace(lie) == Some(lie) {
+            record.lookup |= LOOKUP_SHARES_ELLIPSE;
+        }
+    }
+}
+
 fn record(material: &Material, mesh: &SceneMesh, textures: &Textures) -> MaterialRecord {
     let mut records = [TextureRecord { image: NO_TEXTURE, ..Zeroable::zeroed() }; MAP_COUNT];
     for (map, texture, usage) in maps_of(material) {
         records[map as usize] = textures.record(TextureKey::new(&mesh.appearance, &texture, usage), &texture);
     }
+    mark_shared_ellipses(&mut records);
     let (alpha_flag, alpha_cutoff) = match material.alpha {
         Alpha::Opaque if material.is_glass() => (MATERIAL_MASK, 0.0),
         Alpha::Opaque => (0, 0.0),

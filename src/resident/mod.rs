@@ -12,6 +12,7 @@ mod stream;
 mod textures;
 
 pub use instances::split_position;
+pub use materials::Features;
 pub use scene::{ResidentScene, SceneState};
 pub use stream::{LARGEST_DEFAULT_POOL, Streaming};
 pub use textures::{TextureStreaming, TileEpoch};
@@ -20,7 +21,10 @@ pub use textures::{TextureStreaming, TileEpoch};
 mod shaders {
     use std::mem::offset_of;
 
-    use super::{layout::*, stream::layout::MeshRecord};
+    use super::{
+        layout::*,
+        stream::layout::{LeafRecord, MeshRecord},
+    };
     use crate::{
         asset::{Cluster, Node, PageHeader, Tagged},
         gpu::Shader,

@@ -24,6 +24,8 @@ pub struct SceneState {
     pub features: Features,
     /// Nodes on the longest path through any mesh's hierarchy.
     pub hierarchy_depth: u32,
+    /// In any one mesh's hierarchy.
+    pub most_leaves: u32,
     /// Slots for instances, of which some may be empty.
     pub instance_count: u32,
     pub has_occluders: bool,
@@ -43,6 +45,7 @@ pub struct ResidentScene {
     materials: Materials,
     move_instances: MoveInstances,
     hierarchy_depth: u32,
+    most_leaves: u32,
     /// Of the scene as the GPU has it.
     stamp: Stamp,
     layout: SetLayout,
@@ -66,6 +69,7 @@ impl ResidentScene {
             materials: Materials::new(gpu)?,
             move_instances: MoveInstances::new(gpu, &layout)?,
             hierarchy_depth: 0,
+            most_leaves: 0,
             stamp: Stamp::default(),
             layout,
             set: None,
@@ -103,6 +107,7 @@ impl ResidentScene {
         Ok(SceneState {
             features: Features { skins: self.poses.has_skins(), ..self.materials.features },
             hierarchy_depth: self.hierarchy_depth,
+            most_leaves: self.most_leaves,
             instance_count: scene.instance_end(),
             has_occluders: scene.has_occluders(),
             is_new,
@@ -144,6 +149,7 @@ impl ResidentScene {
         });
         self.streamer.add_meshes(cmd, added)?;
         self.hierarchy_depth = self.streamer.depth();
+        self.most_leaves = self.streamer.most_leaves();
         Ok(())
     }
 
@@ -158,6 +164,7 @@ impl ResidentScene {
         contents.buffer(SceneBinding::Meshes, tables.meshes.buffer());
         contents.buffer(SceneBinding::Materials, self.materials.table.buffer());
         contents.buffer(SceneBinding::Nodes, tables.nodes.buffer());
+        contents.buffer(SceneBinding::Leaves, tables.leaves.buffer());
         contents.buffer(SceneBinding::ChildStates, tables.child_states.buffer());
         contents.buffer(SceneBinding::GroupStates, tables.group_states.buffer());
         contents.buffer(SceneBinding::PageTable, tables.pages.buffer());

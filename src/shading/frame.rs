@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use ash::vk;
+use glam::UVec2;
 
 use super::{
     camera::{ShadedCamera, ShadingOptions},
     environment::EnvironmentMaps,
-    layout::{MAX_CASCADES, ShadingBinding, ShadingConstant, WANTED_PAGES_SIDE},
+    layout::{MAX_CASCADES, SHADE_GROUP_WIDTH, ShadingBinding, ShadingConstant, TONE_MAP_SIDE, WANTED_PAGES_SIDE},
     passes::{AMBIENT, GBUFFER, ImagePass, SHADE, Subjects, TONE_MAP, WANTED_PAGES},
     shaders::*,
     show::Show,
@@ -100,11 +101,11 @@ impl Shading {
         Ok(Self {
             set_layout,
             environment: EnvironmentMaps::new(gpu)?,
-            wanted_pages: ImagePass::new(&layout, &WANTED_PAGES, WANTED_PAGES_SIDE),
-            gbuffer: ImagePass::new(&layout, &GBUFFER, PIXEL_GROUP_SIDE),
-            ambient: ImagePass::new(&layout, &AMBIENT, 2 * PIXEL_GROUP_SIDE),
-            shade: ImagePass::new(&layout, &SHADE, PIXEL_GROUP_SIDE),
-            tone_map: ImagePass::new(&layout, &TONE_MAP, PIXEL_GROUP_SIDE),
+            wanted_pages: ImagePass::new(&layout, &WANTED_PAGES, UVec2::splat(WANTED_PAGES_SIDE)),
+            gbuffer: ImagePass::new(&layout, &GBUFFER, UVec2::splat(PIXEL_GROUP_SIDE)),
+            ambient: ImagePass::new(&layout, &AMBIENT, UVec2::splat(2 * PIXEL_GROUP_SIDE)),
+            shade: ImagePass::new(&layout, &SHADE, UVec2::new(SHADE_GROUP_WIDTH, PIXEL_GROUP_SIDE)),
+            tone_map: ImagePass::new(&layout, &TONE_MAP, UVec2::splat(TONE_MAP_SIDE)),
         })
     }
 }

@@ -71,6 +71,11 @@ const _: () = assert!(ENVIRONMENT_LEVELS == crate::scene::BLUR_LEVELS && ENVIRON
 pub const MAX_CASCADES: usize = 4;
 /// Pixels along a side of the square in which one workgroup looks for wanted pages.
 pub const WANTED_PAGES_SIDE: u32 = 32;
+/// Pixels along the top of a workgroup of shading. Its threads fetch less the more of them share a triangle.
+pub const SHADE_GROUP_WIDTH: u32 = 16;
+/// Pixels along a side of a workgroup of the tone map. It does so little for each that small workgroups would spend
+/// their time starting.
+pub const TONE_MAP_SIDE: u32 = 16;
 /// In the last channel of the ids image.
 pub const IDS_HARDWARE: u32 = 1;
 pub const IDS_SECOND_PASS: u32 = 2;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ash::vk;
+use glam::UVec2;
 
 use super::{camera::ShadedCamera, layout::ShadingBinding, shaders::*};
 use crate::{
@@ -96,13 +97,13 @@ pub(super) struct Subjects<'a> {
 pub(super) struct ImagePass {
     layout: Arc<PipelineLayout>,
     pipelines: Pipelines,
-    /// Pixels along a side of the square that a workgroup takes.
-    group_side: u32,
+    /// The pixels that a workgroup takes.
+    group_size: UVec2,
 }
 
 impl ImagePass {
-    pub fn new(layout: &Arc<PipelineLayout>, interface: &'static Interface, group_side: u32) -> Self {
-        Self { layout: layout.clone(), pipelines: Pipelines::new(layout, interface), group_side }
+    pub fn new(layout: &Arc<PipelineLayout>, interface: &'static Interface, group_size: UVec2) -> Self {
+        Self { layout: layout.clone(), pipelines: Pipelines::new(layout, interface), group_size }
     }
 
     /// A dispatch for each camera.
@@ -114,7 +115,7 @@ impl ImagePass {
         constants: Specialization,
     ) -> Result<()> {
         let Subjects { scene_set, views, cameras } = *subjects;
-        let groups = views.targets.size.map(|side| side.div_ceil(self.group_side));
+        let groups = (views.targets.size + self.group_size - 1) / self.group_size;
         self.pipelines.bind_compute(cmd, shader, constants, &())?;
         for camera in cameras {
             cmd.bind_sets(&self.layout, &[scene_set, views.set(), camera.set()]);

@@ -28,6 +28,7 @@ pub(super) const INSTANCE_CULL: Interface = Interface {
         &SceneBinding::JointSets,
         &SceneBinding::Meshes,
         &SceneBinding::Nodes,
+        &SceneBinding::Leaves,
         &SceneBinding::ChildStates,
         &ViewBinding::Frame,
         &ViewBinding::Hzb,
@@ -35,13 +36,7 @@ pub(super) const INSTANCE_CULL: Interface = Interface {
         &ViewBinding::MinSampler,
         &ViewBinding::PointSampler,
     ],
-    writes: &[
-        &ViewBinding::Scratch,
-        &ViewBinding::History,
-        &ViewBinding::InstanceQueue,
-        &ViewBinding::NodeQueue,
-        &ViewBinding::RunQueue,
-    ],
+    writes: &[&ViewBinding::Scratch, &ViewBinding::History, &ViewBinding::InstanceQueue, &ViewBinding::NodeQueue],
 };
 
 /// Tests each instance in each view, and queues the roots of those that may show.
@@ -66,7 +61,7 @@ impl InstanceCull {
 }
 
 pub(super) const TRAVERSAL: Interface = Interface {
-    shaders: &[CULL_NODES_BY_LEVEL_COMP, CULL_NODES_PERSISTENT_COMP, CULL_NODES_FLAT_COMP],
+    shaders: &[CULL_NODES_BY_LEVEL_COMP, CULL_NODES_PERSISTENT_COMP, CULL_NODES_FLAT_COMP, CULL_NODES_DIRECT_COMP],
     reads: &[
         &SceneBinding::Instances,
         &SceneBinding::PreviousInstances,
@@ -74,6 +69,7 @@ pub(super) const TRAVERSAL: Interface = Interface {
         &SceneBinding::JointSets,
         &SceneBinding::Meshes,
         &SceneBinding::Nodes,
+        &SceneBinding::Leaves,
         &SceneBinding::ChildStates,
         &SceneBinding::GroupStates,
         &SceneBinding::PageTable,
@@ -88,7 +84,6 @@ pub(super) const TRAVERSAL: Interface = Interface {
         &SceneBinding::Feedback,
         &ViewBinding::Scratch,
         &ViewBinding::NodeQueue,
-        &ViewBinding::RunQueue,
         &ViewBinding::CandidateQueue,
     ],
 };
@@ -109,7 +104,19 @@ impl NodeCull {
 
     pub fn record_flat(&mut self, cmd: &mut Commands, views: &ViewGroup, pass: Pass) -> Result<()> {
         self.0.bind_compute(cmd, CULL_NODES_FLAT_COMP, constants(views), &PassPush::from(pass))?;
-        views.dispatch_over(cmd, pass, Queue::NodeRuns);
+        views.dispatch_over(cmd, pass, Queue::Nodes);
+        Ok(())
+    }
+
+    /// Flat traversal with no instance cull before it. The second pass has only what the first has kept.
+    pub fn record_direct(&mut self, cmd: &mut Commands, views: &ViewGroup, pass: Pass) -> Result<()> {
+        if pass == Pass::Second {
+            return self.record_flat(cmd, views, pass);
+        }
+        self.0.bind_compute(cmd, CULL_NODES_DIRECT_COMP, constants(views), &PassPush::from(pass))?;
+        let scene = views.options().scene;
+        let groups = (scene.instance_count * scene.most_leaves).div_ceil(CULL_GROUP_SIZE);
+        cmd.dispatch(views.in_each_view(in_rows(groups)));
         Ok(())
     }
 
@@ -155,7 +162,7 @@ impl ClusterCull {
     }
 
     pub fn record(&mut self, cmd: &mut Commands, views: &ViewGroup, pass: Pass) -> Result<()> {
-        self.0.bind_compute(cmd, CULL_CLUSTERS_COMP, constants(views), &PassPush::from(pass))?;
+        self.0.bind_compute(cmd, CULL_CLUSTERS_COMP, constants(views), &views.push_for(pass))?;
         views.dispatch_over(cmd, pass, Queue::Candidates);
         Ok(())
     }

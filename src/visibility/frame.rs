@@ -9,7 +9,7 @@ use super::{
     group::ViewGroup,
     hardware::HardwareRaster,
     hzb::{HzbBuild, Reprojection},
-    layout::{Pass, PassPush, Queue},
+    layout::{Pass, PassPush},
     plan::Occluders,
     software::{LargeTriangles, SmallTriangles},
     variant::Traversal,
@@ -53,16 +53,25 @@ impl Visibility {
 
         self.cull(cmd, views, Pass::First)?;
         self.draw(cmd, views, Pass::First)?;
+        let mut last_pass = Pass::First;
         if views.plan.has_second_pass() {
-            cmd.pass(c"first_hzb", |cmd| self.build_hzb(cmd, views))?;
+            cmd.pass(c"first_hzb", |cmd| self.build_hzb(cmd, views, Pass::First))?;
             cmd.barrier(COMPUTE_WRITE, SHADERS, "HZB -> second pass");
             self.cull(cmd, views, Pass::Second)?;
             self.draw(cmd, views, Pass::Second)?;
+            last_pass = Pass::Second;
         }
         if !views.is_frozen() {
-            cmd.pass(c"last_hzb", |cmd| self.build_hzb(cmd, views))?;
+            cmd.pass(c"last_hzb", |cmd| self.build_hzb(cmd, views, last_pass))?;
         }
         Ok(())
+    }
+
+    /// Makes the HZB's coarsest levels, which only a host may read. That can wait until nothing else reads the image.
+    pub fn complete_hzb(&mut self, cmd: &mut Commands, scene: &ResidentScene, views: &ViewGroup) -> Result<()> {
+        let Some(level) = HzbBuild::last_step(views) else { return Ok(()) };
+        cmd.bind_sets(&self.layout, &[scene.set(), views.set()]);
+        self.hzb.record(cmd, views, Pass::First, level)
     }
 
     /// Makes an HZB for the first pass when the last frame's will not do as it is.
@@ -74,7 +83,7 @@ impl Visibility {
             self.reprojection.record(cmd, views)?;
             cmd.barrier(COMPUTE_WRITE, COMPUTE_READ_WRITE, "warped depth -> HZB");
         }
-        self.build_hzb(cmd, views)?;
+        self.build_hzb(cmd, views, Pass::Pre)?;
         cmd.barrier(COMPUTE_READ_WRITE, TRANSFER_WRITE | COMPUTE_READ_WRITE, "occluder HZB -> clear");
         if views.plan.is_cached() {
             self.cache.select(cmd, views)?;
@@ -98,7 +107,10 @@ impl Visibility {
 
     /// From instances, through the hierarchy, to a list of clusters for each rasterizer.
     fn cull(&mut self, cmd: &mut Commands, views: &ViewGroup, pass: Pass) -> Result<()> {
-        cmd.pass(pass.labels().instances, |cmd| self.instances.record(cmd, views, pass))?;
+        cmd.pass(pass.labels().instances, |cmd| match views.plan.skips_instance_cull() {
+            true => Ok(()),
+            false => self.instances.record(cmd, views, pass),
+        })?;
         cmd.pass(pass.labels().nodes, |cmd| match views.options().variant.traversal {
             Traversal::Auto | Traversal::Levels => (0..views.options().scene.hierarchy_depth).try_for_each(|level| {
                 cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "nodes -> next level");
@@ -108,6 +120,7 @@ impl Visibility {
                 cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "instances -> traversal in one dispatch");
                 self.nodes.record_all_levels(cmd, views, pass)
             }
+            Traversal::Flat if views.plan.skips_instance_cull() => self.nodes.record_direct(cmd, views, pass),
             Traversal::Flat => {
                 cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "instances -> traversal in one dispatch");
                 self.nodes.record_flat(cmd, views, pass)
@@ -137,14 +150,11 @@ impl Visibility {
     fn draw_in_software(&mut self, cmd: &mut Commands, views: &ViewGroup, pass: Pass) -> Result<()> {
         cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "visible clusters -> software raster");
         cmd.pass(pass.labels().software, |cmd| {
-            self.small_triangles.record(cmd, views, pass, Queue::Software)?;
-            if views.plan.packs_tiny_clusters() {
-                cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "one software queue -> the next");
-                self.small_triangles.record(cmd, views, pass, Queue::SoftwareTiny)?;
-            }
-            if views.plan.draws_masks_apart() {
-                cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "one software queue -> the next");
-                self.small_triangles.record(cmd, views, pass, Queue::SoftwareMasked)?;
+            for (index, batch) in SmallTriangles::batches(views, pass).into_iter().enumerate() {
+                if index > 0 {
+                    cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "one software queue -> the next");
+                }
+                self.small_triangles.record(cmd, views, pass, batch)?;
             }
             Result::<()>::Ok(())
         })?;
@@ -153,21 +163,22 @@ impl Visibility {
         }
         cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "large triangles -> tiles");
         cmd.pass(pass.labels().tiles, |cmd| {
-            self.large_triangles.record(cmd, views, pass, Queue::Bins)?;
-            if views.plan.draws_masks_apart() {
-                cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "one software queue -> the next");
-                self.large_triangles.record(cmd, views, pass, Queue::MaskedBins)?;
+            for (index, batch) in LargeTriangles::batches(views, pass).into_iter().enumerate() {
+                if index > 0 {
+                    cmd.barrier(COMPUTE_WRITE, NEXT_DISPATCH, "one software queue -> the next");
+                }
+                self.large_triangles.record(cmd, views, pass, batch)?;
             }
             Ok(())
         })
     }
 
-    fn build_hzb(&mut self, cmd: &mut Commands, views: &ViewGroup) -> Result<()> {
+    fn build_hzb(&mut self, cmd: &mut Commands, views: &ViewGroup, after: Pass) -> Result<()> {
         for level in HzbBuild::steps(views) {
             if level > 0 {
                 cmd.barrier(COMPUTE_WRITE, COMPUTE_READ_WRITE, "HZB levels -> coarser levels");
             }
-            self.hzb.record(cmd, views, level)?;
+            self.hzb.record(cmd, views, after, level)?;
         }
         Ok(())
     }

@@ -27,6 +27,9 @@ use crate::{
     gpu::{Buffer, Commands, DescriptorSet, Memory, SetContents, Specialization},
 };
 
+/// A few times what a large GPU draws at once.
+const FEW_CLUSTERS: u32 = 1 << 14;
+
 /// Names a group for as long as it lives, so that its counts find it again when they come back from the GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GroupId(u64);
@@ -206,6 +209,17 @@ impl ViewGroup {
         self.queues.capacities()[queue as usize]
     }
 
+    /// Whether a pass has lately had so few software clusters that it takes about as long as its slowest one. That
+    /// changes how they are dispatched, but no pixel.
+    pub(super) fn is_light(&self, pass: Pass) -> bool {
+        self.queues.software_clusters(pass) <= FEW_CLUSTERS
+    }
+
+    /// For the cluster cull and the software rasterizer, which must agree on it.
+    pub(super) fn push_for(&self, pass: Pass) -> PassPush {
+        PassPush { is_light: self.is_light(pass).into(), ..pass.into() }
+    }
+
     fn uniforms(&self) -> FrameUniforms {
         let Self { targets, plan, .. } = self;
         let options = &plan.options;
@@ -217,11 +231,12 @@ impl ViewGroup {
             size: self.size(),
             half_size: self.size().as_vec2() / 2.0,
             stored_size: targets.size,
-            page_side: CacheWindow::page_side(targets.size.x),
+            page_side: CacheWindow::page_side(targets.hzb.spec.size.max_element()),
             page_masks: self.cache.half,
             viewport_scale: 2.0 / (self.viewport() << SUBPIXEL_BITS).as_vec2(),
             hzb_size: targets.hzb.spec.size,
             hzb_levels: targets.hzb.spec.levels,
+            coarsest_hzb_level: targets.coarsest_hzb_level(),
             error_pixels: options.error_pixels,
             prepass_error_pixels: plan.prepass_error_pixels(),
             threshold_pixels: options.variant.threshold_pixels,
@@ -234,6 +249,7 @@ impl ViewGroup {
             history_words: targets.history_words(),
             view_count: plan.view_count(),
             move_count: options.scene.move_count,
+            most_leaves: options.scene.most_leaves,
             padding: [0; 3],
             regions: self.queues.regions(),
             views,
@@ -248,7 +264,6 @@ impl ViewGroup {
         contents.buffer(ViewBinding::History, &targets.history);
         contents.buffer(ViewBinding::InstanceQueue, &queues.instances);
         contents.buffer(ViewBinding::NodeQueue, &queues.nodes);
-        contents.buffer(ViewBinding::RunQueue, &queues.runs);
         contents.buffer(ViewBinding::CandidateQueue, &queues.candidates);
         contents.buffer(ViewBinding::VisibleQueue, &queues.visible);
         contents.buffer(ViewBinding::LargeQueue, &queues.large);

@@ -13,6 +13,7 @@ pub(super) const HZB_BUILD: Interface = Interface {
     reads: &[
         &ViewBinding::PageMasks,
         &ViewBinding::Frame,
+        &ViewBinding::Scratch,
         &ViewBinding::Pixels,
         &ViewBinding::Hzb,
         &ViewBinding::HzbLevels,
@@ -35,19 +36,26 @@ impl HzbBuild {
         let levels = views.targets.hzb.spec.levels;
         match views.options().variant.reference.hzb {
             true => (0..levels).step_by(1),
-            false => (0..levels - 1).step_by(HZB_LEVELS_AT_ONCE as usize),
+            false => (0..views.targets.coarsest_hzb_level()).step_by(HZB_LEVELS_AT_ONCE as usize),
         }
     }
 
-    /// The textbook form writes `level`, and the tuned one the five above it.
-    pub fn record(&mut self, cmd: &mut Commands, views: &ViewGroup, level: u32) -> Result<()> {
+    /// The same for the one dispatch, if any, that makes the levels which those have left out.
+    pub fn last_step(views: &ViewGroup) -> Option<u32> {
+        let built = views.targets.coarsest_hzb_level();
+        (!views.options().variant.reference.hzb && built + 1 < views.targets.hzb.spec.levels).then_some(built)
+    }
+
+    /// The textbook form writes `level`, and the tuned one the six above it. After the second pass, that one
+    /// reads only the pixels on which that may have drawn.
+    pub fn record(&mut self, cmd: &mut Commands, views: &ViewGroup, after: Pass, level: u32) -> Result<()> {
         let (shader, texels_a_group) = match views.options().variant.reference.hzb {
             true if level == 0 => (REFERENCE_HZB_COPY_COMP, PIXEL_GROUP_SIDE),
             true => (REFERENCE_HZB_REDUCE_COMP, PIXEL_GROUP_SIDE),
             false => (HZB_BUILD_COMP, 1 << HZB_LEVELS_AT_ONCE),
         };
         let constants = views.plan.for_culling(views.constants());
-        self.0.bind_compute(cmd, shader, constants, &PassPush { level, ..PassPush::default() })?;
+        self.0.bind_compute(cmd, shader, constants, &PassPush { level, ..after.into() })?;
         cmd.dispatch(views.squares(texels_a_group << level));
         Ok(())
     }

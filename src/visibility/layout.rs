@@ -3,7 +3,7 @@
 //! The build script turns this file into `visibility/host.glsl`, and checks that each field lies where std430 puts it.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{Mat4, UVec2, UVec4, Vec2, Vec3};
 
 use crate::{
     asset::MAX_HIERARCHY_DEPTH,
@@ -22,7 +22,6 @@ pub enum ViewBinding {
     History,
     InstanceQueue,
     NodeQueue,
-    RunQueue,
     CandidateQueue,
     VisibleQueue,
     LargeQueue,
@@ -107,21 +106,24 @@ pub enum Queue {
     SoftwareTiny,
     /// The others that have an alpha test. Its code would slow every cluster that shared a pipeline with it.
     SoftwareMasked,
+    /// The others that hold splats, for the same reason.
+    SoftwareSplats,
     HardwareOpaque,
     HardwareMasked,
     /// Triangles too large for one thread.
     Large,
     /// Squares of the screen that a large triangle may touch.
     Bins,
+    /// Those of masked triangles, and of large splats.
     MaskedBins,
     /// Short pieces of large triangles that are thin.
+    #[expect(dead_code, reason = "only shaders name it")]
     Segments,
-    /// For flat traversal: runs of a mesh's nodes.
-    NodeRuns,
+    MaskedSegments,
     /// Children of nodes. One such queue follows for each level of the hierarchy.
     Nodes,
 }
-pub const QUEUE_COUNT: usize = 12 + MAX_HIERARCHY_DEPTH;
+pub const QUEUE_COUNT: usize = 13 + MAX_HIERARCHY_DEPTH;
 const _: () = assert!(QUEUE_COUNT == Queue::Nodes as usize + MAX_HIERARCHY_DEPTH);
 
 /// What is being culled.
@@ -190,8 +192,6 @@ pub const MAX_VIEWS: usize = 1 << VIEW_BITS;
 
 /// Threads in a workgroup of the culling shaders.
 pub const CULL_GROUP_SIZE: u32 = 128;
-/// Nodes that one workgroup of flat traversal takes, a thread for each child.
-pub const NODES_A_RUN: u32 = 16;
 /// The largest task or mesh workgroup that every device allows.
 pub const MAX_CLUSTER_THREADS: u32 = 128;
 /// Tiny clusters in a workgroup of the software rasterizer. Together they have no more than one full cluster.
@@ -211,8 +211,8 @@ pub const GUARD_BAND: f32 = 16384.0;
 /// The longest side of a box that one thread rasterizes, in pixels.
 pub const SMALL_TRIANGLE_PIXELS: u32 = 32;
 pub const MAX_HZB_LEVELS: usize = 14;
-/// Levels of the HZB that one dispatch halves, so a workgroup covers 32 texels a side.
-pub const HZB_LEVELS_AT_ONCE: u32 = 5;
+/// Levels of the HZB that one dispatch halves, so a workgroup covers 64 texels a side.
+pub const HZB_LEVELS_AT_ONCE: u32 = 6;
 /// Pixels along a side of the workgroups that run once a pixel.
 pub const PIXEL_GROUP_SIDE: u32 = 8;
 /// Glass behind this many nearer layers of it is not drawn.
@@ -225,8 +225,10 @@ pub struct PassPush {
     pub pass: u32,
     /// Of the hierarchy or the HZB.
     pub level: u32,
-    /// The [`Queue`] that a hardware draw reads.
+    /// The [`Queue`] that a rasterizer reads.
     pub queue: u32,
+    /// 1 if the pass has so little to draw that what is masked has no software queues of its own.
+    pub is_light: u32,
 }
 
 impl From<Pass> for PassPush {
@@ -307,7 +309,7 @@ pub struct FrameUniforms {
     pub half_size: Vec2,
     /// Of what is kept of it: all, or in a cached view the window.
     pub stored_size: UVec2,
-    /// In cached views, the pixels along a side of a page, and which half of the page masks is this frame's.
+    /// The pixels along a side of a page; and in cached views, which half of the page masks is this frame's.
     pub page_side: u32,
     pub page_masks: u32,
     /// From subpixels to the hardware's device coordinates, less 1.
@@ -315,6 +317,8 @@ pub struct FrameUniforms {
     /// Of level 0.
     pub hzb_size: UVec2,
     pub hzb_levels: u32,
+    /// That is up to date while a frame is drawn.
+    pub coarsest_hzb_level: u32,
     pub error_pixels: f32,
     pub prepass_error_pixels: f32,
     /// Clusters whose edges project shorter go to software. If infinite all do, and if 0 none.
@@ -335,6 +339,8 @@ pub struct FrameUniforms {
     pub view_count: u32,
     /// Instances that have moved in this frame.
     pub move_count: u32,
+    /// Of any mesh.
+    pub most_leaves: u32,
     pub padding: [u32; 3],
     pub regions: [[Region; QUEUE_COUNT]; PASS_COUNT],
     pub views: [ViewRecord; MAX_VIEWS],
@@ -379,6 +385,8 @@ pub struct Scratch {
     pub counters: Counters,
     /// For each pass and hardware queue: `VkDrawMeshTasksIndirectCommandEXT` or `VkDrawIndirectCommand`.
     pub draws: [[[DrawCommand; MAX_DRAWS]; 2]; PASS_COUNT],
+    /// For each view, a mask like those of [`PageMasks`], of the pages on which the second pass may have drawn.
+    pub redrawn: [[u32; MAX_WINDOW_PAGES]; MAX_VIEWS],
 }
 
 /// What an item of [`Queue::Large`] is.
@@ -387,16 +395,33 @@ pub struct Scratch {
 #[expect(dead_code, reason = "only shaders use it")]
 pub enum Large {
     Triangle,
-    /// It has no corners.
+    MaskedTriangle,
+    /// It has no edges and no plane.
     Splat,
 }
 
-/// A triangle that is shared among threads.
+/// A triangle's depth on screen.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct DepthPlane {
+    /// In pixels from the first pixel's centre.
+    pub origin: Vec2,
+    /// For each pixel.
+    pub slope: Vec2,
+    pub at_origin: f32,
+    /// Depth is held within these.
+    pub least: f32,
+    pub greatest: f32,
+    pub padding: u32,
+}
+
+/// A triangle that is shared among threads, set up once for them all.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct LargeTriangle {
-    /// In clip space, counter-clockwise.
-    pub corners: [Vec4; 3],
+    /// See `packEdge` in `large_triangle.glsl`.
+    pub edges: [UVec4; 3],
+    pub plane: DepthPlane,
     /// The first and last pixel it may cover, `x | y << 16`.
     pub first_pixel: u32,
     pub last_pixel: u32,

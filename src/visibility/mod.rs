@@ -32,7 +32,7 @@ pub use counts::{Drawn, PassCounts, Verdicts};
 pub use frame::Visibility;
 pub use group::{GroupId, ViewGroup, WantedPages};
 #[cfg(feature = "check")]
-pub use plan::INSTANCES_FOR_PACKING;
+pub use plan::{FEW_LEAVES, INSTANCES_FOR_PACKING};
 pub use plan::{Options, Purpose};
 pub use pose::{CacheWindow, Pose};
 pub use queues::{Capacities, USUAL_QUEUE_ENTRIES, count_overflows};

@@ -17,6 +17,8 @@ use crate::{
 const PREPASS_COARSENESS: f32 = 6.0;
 /// An instance has about one tiny cluster. Below this many, a workgroup each costs less than one more dispatch.
 pub const INSTANCES_FOR_PACKING: u32 = 8192;
+/// Up to this many, over all instances and views, testing every leaf costs less than a step to cull the instances.
+pub const FEW_LEAVES: u64 = 1 << 20;
 
 /// What a group's views are drawn for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,9 +161,11 @@ impl Plan {
         !self.options.variant.reference.software || self.options.scene.features.splats
     }
 
-    /// Whether masked clusters and their large triangles have software queues of their own.
-    pub fn draws_masks_apart(&self) -> bool {
-        self.options.scene.features.masks && !self.options.variant.reference.software
+    /// Whether flat traversal starts from every leaf of every instance. A history is the instance cull's to keep.
+    pub fn skips_instance_cull(&self) -> bool {
+        let Options { scene, variant, .. } = self.options;
+        let leaves = u64::from(scene.instance_count) * u64::from(scene.most_leaves) * u64::from(self.view_count());
+        variant.traversal == Traversal::Flat && self.occluders != Occluders::History && leaves <= FEW_LEAVES
     }
 
     pub fn packs_tiny_clusters(&self) -> bool {

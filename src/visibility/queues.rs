@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use glam::{UVec2, UVec4};
+use glam::UVec2;
 
 use super::{layout::*, plan::Options, variant::Traversal};
 use crate::{
@@ -25,7 +25,8 @@ struct Kind {
 const VISIBLE_SLOTS: usize = 1 << (32 - PIXEL_TRIANGLE_BITS);
 const DISPATCH_GROUPS: usize = DISPATCH_ROW as usize * 65535;
 const SOFTWARE_ENTRIES: usize = 6 << 20;
-const TINY_ENTRIES: usize = 4 << 20;
+/// Tiny clusters and those of splats share these. The splats get half, unless the scene has none as yet.
+const TINY_AND_SPLAT_ENTRIES: usize = 4 << 20;
 const HARDWARE_ENTRIES: usize = MAX_DRAWS * DRAW_GROUPS as usize;
 const MASKED_ENTRIES: usize = HARDWARE_ENTRIES / 2;
 /// In the order of [`Queue`].
@@ -33,26 +34,30 @@ const KINDS: [Kind; Queue::Nodes as usize + 1] = [
     Kind { name: "hidden instances", bytes: 4, most: 1 << 29 },
     Kind { name: "candidate clusters", bytes: 2 * 8, most: 1 << 27 },
     Kind { name: "software clusters", bytes: 8 * 8, most: SOFTWARE_ENTRIES },
-    Kind { name: "tiny software clusters", bytes: 8 * 8, most: TINY_ENTRIES },
+    Kind { name: "tiny software clusters", bytes: 8 * 8, most: TINY_AND_SPLAT_ENTRIES },
     Kind { name: "masked software clusters", bytes: 16 * 8, most: MASKED_ENTRIES },
+    Kind { name: "clusters of splats", bytes: 16 * 8, most: TINY_AND_SPLAT_ENTRIES / 2 },
     Kind { name: "hardware clusters", bytes: 8 * 8, most: HARDWARE_ENTRIES },
     Kind { name: "masked hardware clusters", bytes: 16 * 8, most: MASKED_ENTRIES },
     Kind { name: "large triangles", bytes: size_of::<LargeTriangle>(), most: DISPATCH_GROUPS },
-    Kind { name: "bins of large triangles", bytes: 3 * 8, most: DISPATCH_GROUPS },
-    Kind { name: "bins of large masked triangles", bytes: 3 * 8, most: DISPATCH_GROUPS },
-    Kind { name: "segments of thin triangles", bytes: 3 * 8, most: 1 << 29 },
-    Kind { name: "runs of nodes", bytes: 2 * size_of::<UVec4>(), most: DISPATCH_GROUPS },
+    Kind { name: "bins of large triangles", bytes: 4 * 8, most: DISPATCH_GROUPS },
+    Kind { name: "bins of large masked triangles", bytes: 4 * 8, most: DISPATCH_GROUPS },
+    Kind { name: "segments of thin triangles", bytes: 4 * 8, most: 1 << 29 },
+    Kind { name: "segments of masked triangles", bytes: 4 * 8, most: 1 << 29 },
     Kind { name: "nodes", bytes: 3 * 8, most: 1 << 27 },
 ];
-const _: () = assert!(2 * (SOFTWARE_ENTRIES + TINY_ENTRIES + HARDWARE_ENTRIES + 2 * MASKED_ENTRIES) <= VISIBLE_SLOTS);
+const _: () =
+    assert!(2 * (SOFTWARE_ENTRIES + TINY_AND_SPLAT_ENTRIES + HARDWARE_ENTRIES + 2 * MASKED_ENTRIES) <= VISIBLE_SLOTS);
 
 /// The kinds that lie one after another in the visible queue's buffer, and those that do in the bins'.
 const VISIBLE_KINDS: Range<usize> = Queue::Software as usize..Queue::Large as usize;
-const BIN_KINDS: Range<usize> = Queue::Bins as usize..Queue::Segments as usize + 1;
+const BIN_KINDS: Range<usize> = Queue::Bins as usize..Queue::MaskedSegments as usize + 1;
 
 /// Queues that start with this many entries or more are also given the room that the instances are sure to need.
 pub const USUAL_QUEUE_ENTRIES: u32 = 1 << 18;
 const PASSES: [Pass; PASS_COUNT] = [Pass::First, Pass::Second, Pass::Pre];
+/// Until a frame of the scene has been reviewed: only the first pass has much to draw.
+const ASSUMED_CLUSTERS: [u32; PASS_COUNT] = [u32::MAX, 0, 0];
 
 /// Entries for each kind of queue.
 pub type Capacities = [u32; KINDS.len()];
@@ -60,7 +65,6 @@ pub type Capacities = [u32; KINDS.len()];
 pub(super) struct Queues {
     pub instances: Buffer,
     pub nodes: Buffer,
-    pub runs: Buffer,
     pub candidates: Buffer,
     pub visible: Buffer,
     pub large: Buffer,
@@ -75,6 +79,8 @@ pub(super) struct Queues {
     needs_clearing: bool,
     /// Frames before this one were recorded before the clearing, and may have met stale nodes.
     first_sound_frame: u64,
+    /// In each pass of the last frame that was reviewed.
+    software_clusters: [u32; PASS_COUNT],
 }
 
 impl Queues {
@@ -89,7 +95,6 @@ impl Queues {
         Ok(Self {
             instances: Buffer::storage::<u32>(gpu, "instance queue", entries(Queue::Instances))?,
             nodes: Buffer::storage::<u64>(gpu, "node queue", 3 * entries(Queue::Nodes))?,
-            runs: Buffer::storage::<UVec4>(gpu, "run queue", 2 * entries(Queue::NodeRuns))?,
             candidates: Buffer::storage::<UVec2>(gpu, "candidate queue", 2 * entries(Queue::Candidates))?,
             visible: Buffer::storage::<UVec2>(gpu, "visible queue", 2 * sum(VISIBLE_KINDS))?,
             large: Buffer::storage::<LargeTriangle>(gpu, "large triangle queue", entries(Queue::Large))?,
@@ -100,6 +105,7 @@ impl Queues {
             first_entries,
             needs_clearing: true,
             first_sound_frame: 0,
+            software_clusters: ASSUMED_CLUSTERS,
         })
     }
 
@@ -112,13 +118,20 @@ impl Queues {
         self.capacities
     }
 
+    /// As of a few frames ago.
+    pub fn software_clusters(&self, pass: Pass) -> u32 {
+        self.software_clusters[pass as usize]
+    }
+
     /// Gives the queues the sizes that are wanted by now.
     pub fn prepare(&mut self, cmd: &mut Commands, options: &Options, views: u32) -> Result<()> {
         self.limits = limits(cmd.gpu, options);
         if options.scene.is_new || options.queue_entries != self.first_entries {
             self.wanted = first_capacities(options, views, self.limits);
             self.first_entries = options.queue_entries;
+            self.software_clusters = ASSUMED_CLUSTERS;
         }
+        self.wanted = std::array::from_fn(|kind| self.wanted[kind].min(self.limits[kind]));
         if self.wanted != self.capacities {
             let resized = Self::with_capacities(cmd.gpu, self.wanted, self.limits, self.first_entries)?;
             cmd.replace(self, Self { first_sound_frame: self.first_sound_frame, ..resized });
@@ -141,9 +154,9 @@ impl Queues {
             let second = u32::from(pass == Pass::Second);
             let mut regions = [Region::zeroed(); QUEUE_COUNT];
             for (kind, capacity) in self.capacities.into_iter().enumerate() {
-                // The second pass's runs, candidates and visible clusters lie after the first's, which are still there.
+                // The second pass's candidates and visible clusters lie after the first's, which are still there.
                 let start = match kind {
-                    _ if kind == Queue::Candidates as usize || kind == Queue::NodeRuns as usize => second * capacity,
+                    _ if kind == Queue::Candidates as usize => second * capacity,
                     _ if VISIBLE_KINDS.contains(&kind) => second * sum(VISIBLE_KINDS) + sum(VISIBLE_KINDS.start..kind),
                     _ if BIN_KINDS.contains(&kind) => sum(BIN_KINDS.start..kind),
                     _ => 0,
@@ -163,6 +176,7 @@ impl Queues {
     /// `frames` runs from that frame to the next one to be recorded.
     pub fn review(&mut self, counters: &Counters, capacities: Capacities, frames: Range<u64>) -> Result<u32> {
         let met_stale_nodes = frames.start < self.first_sound_frame;
+        self.software_clusters = counters.clusters.map(|drawn| drawn[Rasterizer::Software as usize]);
         let mut exceeded = None;
         for QueueUse { pass, kind, state } in uses(counters) {
             if gave_up(state, capacities[kind]) {
@@ -214,7 +228,12 @@ fn gave_up(state: &QueueState, capacity: u32) -> bool {
 
 fn limits(gpu: &Gpu, options: &Options) -> Capacities {
     let binding = gpu.adapter().limits.storage_buffer_bytes as usize;
-    KINDS.map(|kind| (kind.most.min(binding / kind.bytes) as u32).min(options.most_queue_entries))
+    let mut limits = KINDS.map(|kind| kind.most.min(binding / kind.bytes) as u32);
+    if !options.scene.features.splats {
+        limits[Queue::SoftwareSplats as usize] = limits[Queue::SoftwareSplats as usize].min(USUAL_QUEUE_ENTRIES);
+    }
+    limits[Queue::SoftwareTiny as usize] -= limits[Queue::SoftwareSplats as usize];
+    limits.map(|limit| limit.min(options.most_queue_entries))
 }
 
 fn first_capacities(options: &Options, views: u32, limits: Capacities) -> Capacities {

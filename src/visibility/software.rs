@@ -6,20 +6,33 @@ use super::{group::ViewGroup, layout::*, shaders::*};
 use crate::{
     Result,
     gpu::{Commands, Interface, PipelineLayout, Pipelines, Specialization},
-    resident::layout::{SceneBinding, SceneConstant},
+    resident::{
+        Features,
+        layout::{SceneBinding, SceneConstant},
+    },
 };
 
-/// Each queue's pipeline has the code for just what can be in that queue.
-fn constants(views: &ViewGroup, queue: Queue) -> Specialization {
-    let features = views.options().scene.features;
-    let is_masked = matches!(queue, Queue::SoftwareMasked | Queue::MaskedBins);
-    let is_mixed = queue == Queue::SoftwareTiny || (queue == Queue::Software && !views.plan.draws_masks_apart());
-    let has_masks = is_masked || (is_mixed && features.masks);
-    views.plan.for_drawing(views.constants(), has_masks).with(SceneConstant::Splats, features.splats && !is_masked)
+/// A dispatch over one queue. Its pipeline has the code for just what can be in that queue, since the registers of an
+/// alpha test or a splat would slow all the rest. But in a light pass one more dispatch costs more than those do.
+#[derive(Clone, Copy)]
+pub(super) struct Batch {
+    queue: Queue,
+    has_masks: bool,
+    has_splats: bool,
+}
+
+impl Batch {
+    fn constants(self, views: &ViewGroup) -> Specialization {
+        views.plan.for_drawing(views.constants(), self.has_masks).with(SceneConstant::Splats, self.has_splats)
+    }
+
+    fn push(self, views: &ViewGroup, pass: Pass) -> PassPush {
+        PassPush { queue: self.queue as u32, ..views.push_for(pass) }
+    }
 }
 
 pub(super) const SMALL_TRIANGLES: Interface = Interface {
-    shaders: &[RASTER_SOFTWARE_COMP, REFERENCE_SOFTWARE_COMP],
+    shaders: &[RASTER_SOFTWARE_COMP, RASTER_SPLATS_COMP, REFERENCE_SOFTWARE_COMP],
     reads: &[
         &SceneBinding::Instances,
         &SceneBinding::Poses,
@@ -51,18 +64,39 @@ impl SmallTriangles {
         Self(Pipelines::new(layout, &SMALL_TRIANGLES))
     }
 
-    /// `queue` is one of the software queues.
-    pub fn record(&mut self, cmd: &mut Commands, views: &ViewGroup, pass: Pass, queue: Queue) -> Result<()> {
-        let is_reference = views.options().variant.reference.software;
-        let shader = if is_reference { REFERENCE_SOFTWARE_COMP } else { RASTER_SOFTWARE_COMP };
-        let clusters_a_group = if queue == Queue::SoftwareTiny { TINY_CLUSTERS } else { 1 };
-        // As one subgroup, no thread waits at a barrier for another's triangles.
-        let threads = cmd.gpu.adapter().limits.subgroup_size.clamp(32, 64);
-        let constants = constants(views, queue)
+    /// One for each queue that `queueFor` in `clusters.comp` may have chosen.
+    pub fn batches(views: &ViewGroup, pass: Pass) -> Vec<Batch> {
+        let Features { masks, splats, .. } = views.options().scene.features;
+        let batch = |queue, has_masks, has_splats| Batch { queue, has_masks, has_splats };
+        if views.options().variant.reference.software {
+            return vec![batch(Queue::Software, masks, splats)];
+        }
+        let is_light = views.is_light(pass);
+        let batches = [
+            Some(batch(Queue::Software, masks && is_light, false)),
+            views.plan.packs_tiny_clusters().then_some(batch(Queue::SoftwareTiny, masks, splats)),
+            (masks && !is_light).then_some(batch(Queue::SoftwareMasked, true, false)),
+            splats.then_some(batch(Queue::SoftwareSplats, false, true)),
+        ];
+        batches.into_iter().flatten().collect()
+    }
+
+    pub fn record(&mut self, cmd: &mut Commands, views: &ViewGroup, pass: Pass, batch: Batch) -> Result<()> {
+        // As one subgroup, no thread waits at a barrier for another's triangles, so that gets the most done. A thread
+        // for each triangle gets one cluster done soonest, and hides a mask's waits for its texture.
+        let one_subgroup = cmd.gpu.adapter().limits.subgroup_size.clamp(32, 64);
+        let (shader, threads, clusters_a_group) = match batch.queue {
+            _ if views.options().variant.reference.software => (REFERENCE_SOFTWARE_COMP, MAX_CLUSTER_THREADS, 1),
+            Queue::SoftwareSplats => (RASTER_SPLATS_COMP, MAX_CLUSTER_THREADS / 2, 1),
+            Queue::SoftwareTiny => (RASTER_SOFTWARE_COMP, one_subgroup, TINY_CLUSTERS),
+            _ if batch.has_masks || views.is_light(pass) => (RASTER_SOFTWARE_COMP, MAX_CLUSTER_THREADS, 1),
+            _ => (RASTER_SOFTWARE_COMP, one_subgroup, 1),
+        };
+        let constants = (batch.constants(views))
             .with(ViewConstant::SoftwareGroupSize, threads)
             .with(ViewConstant::ClustersAGroup, clusters_a_group);
-        self.0.bind_compute(cmd, shader, constants, &PassPush::from(pass))?;
-        views.dispatch_over(cmd, pass, queue);
+        self.0.bind_compute(cmd, shader, constants, &batch.push(views, pass))?;
+        views.dispatch_over(cmd, pass, batch.queue);
         Ok(())
     }
 }
@@ -96,10 +130,19 @@ impl LargeTriangles {
         Self(Pipelines::new(layout, &LARGE_TRIANGLES))
     }
 
-    /// `queue` is one of the two of bins.
-    pub fn record(&mut self, cmd: &mut Commands, views: &ViewGroup, pass: Pass, queue: Queue) -> Result<()> {
-        self.0.bind_compute(cmd, RASTER_TILES_COMP, constants(views, queue), &PassPush::from(pass))?;
-        views.dispatch_over(cmd, pass, queue);
+    /// One for each queue that `queueBins` may have been given.
+    pub fn batches(views: &ViewGroup, pass: Pass) -> Vec<Batch> {
+        let Features { masks, splats, .. } = views.options().scene.features;
+        let mixed = Batch { queue: Queue::Bins, has_masks: masks, has_splats: splats };
+        if views.is_light(pass) || !(masks || splats) {
+            return vec![mixed];
+        }
+        vec![Batch { has_masks: false, has_splats: false, ..mixed }, Batch { queue: Queue::MaskedBins, ..mixed }]
+    }
+
+    pub fn record(&mut self, cmd: &mut Commands, views: &ViewGroup, pass: Pass, batch: Batch) -> Result<()> {
+        self.0.bind_compute(cmd, RASTER_TILES_COMP, batch.constants(views), &batch.push(views, pass))?;
+        views.dispatch_over(cmd, pass, batch.queue);
         Ok(())
     }
 }

@@ -15,6 +15,8 @@ use crate::{
 };
 
 const PIXELS: &str = "visibility buffer";
+/// Along a side of a level.
+const FEW_HZB_TEXELS: u32 = 32;
 
 /// Fails unless this many views of this size can be drawn together.
 pub fn check_room(gpu: &Gpu, size: UVec2, views: usize) -> Result<()> {
@@ -75,6 +77,13 @@ impl Targets {
             hzb,
             depth_attachment: None,
         })
+    }
+
+    /// The last that culling and shading read. Where one dispatch leaves few texels, reading more of them for the
+    /// largest boxes costs less than a second dispatch.
+    pub(super) fn coarsest_hzb_level(&self) -> u32 {
+        let ImageSpec { size, levels, .. } = self.hzb.spec;
+        if size.max_element() >> HZB_LEVELS_AT_ONCE <= FEW_HZB_TEXELS { HZB_LEVELS_AT_ONCE } else { levels - 1 }
     }
 
     /// For views.

@@ -55,15 +55,15 @@ pub enum Hardware {
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Traversal {
-    /// `flat` for scenes with few nodes in all; else `persistent` on NVIDIA's H100 and H200, under 16,384 instances;
-    /// else `levels`.
+    /// `flat` unless meshes are both large and many; else `persistent` on NVIDIA's H100 and H200, under 16,384
+    /// instances; else `levels`.
     #[default]
     Auto,
     /// One indirect dispatch for each level.
     Levels,
     /// One dispatch of workers on a shared queue.
     Persistent,
-    /// One dispatch that tests every leaf of each visible instance, and no inner node.
+    /// One dispatch that tests leaves, and no inner node.
     Flat,
 }
 

@@ -36,9 +36,12 @@ bool touchesDirtyPage(PixelBox box) {
     return (dirty & pages.bits) != 0;
 }
 
-// The same for a pixel that is given by where it is stored.
-bool isInDirtyPage(ivec2 storedPixel) {
+// The pixel of the window that is stored at a place.
+ivec2 pixelStoredAt(ivec2 place) {
     ivec2 first = windowOf(view.draw).first;
-    ivec2 pixel = first + stored(storedPixel - first);
-    return touchesDirtyPage(PixelBox(pixel, pixel));
+    return first + stored(place - first);
+}
+
+bool isInDirtyPage(ivec2 storedPixel) {
+    return touchesDirtyPage(PixelBox(pixelStoredAt(storedPixel), pixelStoredAt(storedPixel)));
 }

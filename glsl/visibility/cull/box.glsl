@@ -12,9 +12,11 @@ bool hasHzbToTest() {
     return push.pass == PASS_SECOND || (push.pass == PASS_FIRST && isOn(SWITCH_FIRST_PASS_HAS_HZB));
 }
 
-// In the first pass VERDICT_OCCLUDED is only likely, and the caller keeps the box for the second.
-uint testBox(InstanceRecord instance, BindBox bound, int hzbQuads) {
+// In the first pass VERDICT_OCCLUDED is only likely, and the caller keeps the box for the second. `reach` gets the
+// pixels that it may cover.
+uint testBox(InstanceRecord instance, BindBox bound, int hzbQuads, out PixelBox reach) {
     Footprint footprint = footprintOf(view.cull, instance, posedBox(instance, bound));
+    reach = footprint.reaches_eye_plane ? windowOf(view.cull) : footprint.pixels;
     if (footprint.is_outside) return isOn(SWITCH_CULL_FRUSTUM) ? VERDICT_OUTSIDE : VERDICT_VISIBLE;
     if (footprint.crosses_near_plane) return VERDICT_VISIBLE;
     if (isEmpty(footprint.pixels)) return isOn(SWITCH_CULL_SUBPIXEL_BOUNDS) ? VERDICT_NO_PIXEL : VERDICT_VISIBLE;
@@ -32,6 +34,11 @@ uint testBox(InstanceRecord instance, BindBox bound, int hzbQuads) {
         if (footprint.is_outside || isEmpty(footprint.pixels)) return VERDICT_OCCLUDED;
     }
     return isHidden(footprint.pixels, footprint.nearest, hzbQuads) ? VERDICT_OCCLUDED : VERDICT_VISIBLE;
+}
+
+uint testBox(InstanceRecord instance, BindBox bound, int hzbQuads) {
+    PixelBox reach;
+    return testBox(instance, bound, hzbQuads, reach);
 }
 
 // For a box whose detail is not resident. Its pages are drawn again, and so go on asking, until that has arrived.

@@ -2,6 +2,7 @@
 #include "visibility/cull/box.glsl"
 #include "visibility/cull/candidates.glsl"
 #include "visibility/cull/lod.glsl"
+#include "visibility/hzb/redrawn.glsl"
 
 float ownErrorPixels(InstanceRecord instance, Cluster cluster) {
     uvec4 jointSet = jointsOfSourceGroup(instance, cluster);
@@ -65,7 +66,9 @@ bool acceptCluster(ClusterItem item, InstanceRecord instance, Cluster cluster, u
     BindBox bound = boxOfCluster(instance, item.cluster, cluster);
     uint verdict = VERDICT_BACK_FACING;
     if (!isOn(SWITCH_CULL_CONES) || item.is_double_sided || !facesAwayInPose(instance, cluster, bound.joints)) {
-        verdict = testBox(instance, bound, HZB_QUADS_FOR_CLUSTERS);
+        PixelBox reach;
+        verdict = testBox(instance, bound, HZB_QUADS_FOR_CLUSTERS, reach);
+        if (verdict == VERDICT_VISIBLE && push.pass == PASS_SECOND) markRedrawn(reach);
     }
     countVerdict(CULL_STAGE_CLUSTERS, verdict);
     bool isDrawn = verdict == VERDICT_VISIBLE;

@@ -29,8 +29,9 @@ uint queueFor(ClusterItem item, Cluster cluster, uint rasterizer) {
     if (rasterizer == RASTERIZER_HARDWARE) return item.is_masked ? QUEUE_HARDWARE_MASKED : QUEUE_HARDWARE_OPAQUE;
     bool isTiny = max(vertexCount(cluster), triangleCount(cluster)) <= MAX_CLUSTER_TRIANGLES / TINY_CLUSTERS;
     if (isTiny && isOn(SWITCH_PACK_TINY_CLUSTERS)) return QUEUE_SOFTWARE_TINY;
-    bool hasAlphaTest = item.is_masked && !has(cluster, IS_SPLATS);
-    return (hasAlphaTest && !isOn(SWITCH_TEXTBOOK_SOFTWARE)) ? QUEUE_SOFTWARE_MASKED : QUEUE_SOFTWARE;
+    if (isOn(SWITCH_TEXTBOOK_SOFTWARE)) return QUEUE_SOFTWARE;
+    if (has(cluster, IS_SPLATS)) return QUEUE_SOFTWARE_SPLATS;
+    return (item.is_masked && push.is_light == 0) ? QUEUE_SOFTWARE_MASKED : QUEUE_SOFTWARE;
 }
 
 void main() {
@@ -57,7 +58,8 @@ void main() {
 
     // A subgroup reserves room in one queue at a time.
     uint chosen = queueFor(item, cluster, rasterizer);
-    [[unroll]] for (uint queue = QUEUE_SOFTWARE; queue <= QUEUE_HARDWARE_MASKED; queue++) {
+    [[dont_unroll]] for (uint queues = subgroupOr(1u << chosen); queues != 0; queues &= queues - 1) {
+        uint queue = findLSB(queues);
         uint visible = reserveSlot(push.pass, queue, queue == chosen);
         if (visible != NO_SLOT) visible_queue[visible] = packClusterItem(item);
     }

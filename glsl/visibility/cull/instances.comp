@@ -1,8 +1,8 @@
 // A thread for each instance in each view: tests its box, and queues the children of its mesh's root, or for flat
-// traversal all of its nodes.
+// traversal the leaves that may hold its cut.
 #version 460
-#include "visibility/cull/runs.glsl"
-#include "visibility/cull/traverse.glsl"
+#include "visibility/cull/leaves.glsl"
+#include "visibility/cull/occluders.glsl"
 
 layout(local_size_x = CULL_GROUP_SIZE) in;
 
@@ -11,31 +11,21 @@ layout(set = 1, binding = VIEW_BINDING_INSTANCE_QUEUE) restrict buffer HiddenBlo
 // A bit for each instance in each view: whether the last frame's second pass found it visible.
 layout(set = 1, binding = VIEW_BINDING_HISTORY) restrict buffer HistoryBlock { uint history[]; };
 
-// A coarse prepass takes instances that are at least this many pixels wide: smaller ones hide too little.
-const float LEAST_OCCLUDER_PIXELS = 4;
-
-bool isOccluder(InstanceRecord instance, vec3 extent) {
-    if (isOn(SWITCH_MARKED_OCCLUDERS)) return hasFlag(instance, INSTANCE_OCCLUDER);
-    float radius = length(extent);
-    return projectedPixels(view.cull, instance, vec4(0, 0, 0, radius), 2 * radius) >= LEAST_OCCLUDER_PIXELS;
-}
-
-void main() {
-    ViewInstance owner = ViewInstance(MANY_VIEWS ? gl_WorkGroupID.z : 0, DISPATCH_THREAD);
+// False if there is none for this thread. An early return here, round the first read of `frame`, crashes lavapipe 26.2.
+bool takeInstance(out ViewInstance owner) {
+    owner = ViewInstance(MANY_VIEWS ? gl_WorkGroupID.z : 0, DISPATCH_THREAD);
+    bool exists = owner.instance < frame.instance_count;
     if (push.pass == PASS_SECOND && !isOn(SWITCH_HISTORY)) {
         uint slot = slotToRead(QUEUE_INSTANCES, DISPATCH_THREAD);
-        if (slot == NO_SLOT) return;
-        owner = unpackViewInstance(instance_queue[slot]);
+        exists = slot != NO_SLOT;
+        if (exists) owner = unpackViewInstance(instance_queue[slot]);
     }
-    if (owner.instance >= frame.instance_count) return;
-    enterView(owner.view_index);
-    InstanceRecord instance = instances[owner.instance];
-    if (!hasFlag(instance, INSTANCE_ALIVE)) return;
-    MeshRecord mesh = meshes[instance.mesh];
-    BindBox bound = boxOfMesh(instance);
-    if (push.pass == PASS_PRE && !isOccluder(instance, posedBox(instance, bound).extent)) return;
+    return exists;
+}
 
-    uint verdict = testBox(instance, bound, HZB_QUADS);
+// Whether to traverse it now. One that the first pass takes for hidden is left to the second.
+bool acceptInstance(ViewInstance owner, InstanceRecord instance) {
+    uint verdict = testBox(instance, boxOfMesh(instance), HZB_QUADS);
     if (isOn(SWITCH_HISTORY)) {
         uint word = view_index * frame.history_words + owner.instance / 32;
         uint bit = owner.instance % 32;
@@ -43,7 +33,7 @@ void main() {
         bool isVisible = verdict == VERDICT_VISIBLE;
         if (push.pass == PASS_SECOND) {
             if (wasVisible != isVisible) atomicXor(history[word], 1u << bit);
-            if (wasVisible) return; // the first pass has drawn it
+            if (wasVisible) return false; // the first pass has drawn it
         } else if (isVisible && !wasVisible) {
             verdict = VERDICT_OCCLUDED;
         }
@@ -52,12 +42,27 @@ void main() {
         if (kept != NO_SLOT) instance_queue[kept] = packViewInstance(owner);
     }
     countVerdict(CULL_STAGE_INSTANCES, verdict);
+    return verdict == VERDICT_VISIBLE;
+}
+
+void main() {
+    ViewInstance owner;
+    InstanceRecord instance;
+    bool isAccepted = false;
+    if (takeInstance(owner)) {
+        enterView(owner.view_index);
+        instance = instances[owner.instance];
+        isAccepted = isInPass(instance) && acceptInstance(owner, instance);
+    }
+    if (!subgroupAny(isAccepted)) return;
 
     if (isOn(SWITCH_FLAT_TRAVERSAL)) {
-        queueRuns(owner, mesh.first_node, verdict == VERDICT_VISIBLE ? mesh.node_count : 0);
-        return;
+        LeafRange range = NO_LEAVES;
+        if (isAccepted) range = leavesThatMayHoldCut(instance, meshes[instance.mesh]);
+        queueLeaves(owner, range);
+    } else if (isAccepted) {
+        uint root = meshes[instance.mesh].first_node;
+        uint lanes = wantedLanes(instance, root);
+        writeChildren(QUEUE_NODES, reserve(push.pass, QUEUE_NODES, bitCount(lanes)), owner, root, lanes);
     }
-    uint lanes = verdict == VERDICT_VISIBLE ? wantedLanes(instance, mesh.first_node) : 0;
-    uint first = reserve(push.pass, QUEUE_NODES, bitCount(lanes));
-    writeChildren(QUEUE_NODES, first, owner, mesh.first_node, lanes);
 }

@@ -4,11 +4,6 @@
 #include "visibility/queue.glsl"
 #include "visibility/transform.glsl"
 
-float preciseDot(vec3 a, vec3 b) {
-    precise float sum = fma(a.x, b.x, fma(a.y, b.y, a.z * b.z));
-    return sum;
-}
-
 struct Sphere {
     vec3 center;
     float radius;

@@ -1,14 +1,13 @@
-// Builds five levels of the depth pyramid at once, above `push.level`. From level 0 it reads the visibility buffer,
+// Builds six levels of the depth pyramid at once, above `push.level`. From level 0 it reads the visibility buffer,
 // and writes that level too; from a later one it reads through the sampler.
 //
-// This is reference/hzb_copy.comp and five runs of reference/hzb_reduce.comp, with shared memory between the levels
+// This is reference/hzb_copy.comp and six runs of reference/hzb_reduce.comp, with shared memory between the levels
 // in place of a barrier and a dispatch.
 #version 460
-#include "visibility/cache/pages.glsl"
 #include "visibility/hzb/read.glsl"
+#include "visibility/hzb/redrawn.glsl"
 #include "visibility/hzb/write.glsl"
 #include "visibility/pixel.glsl"
-#include "visibility/queue.glsl"
 
 // Texels along a side of the first level that a workgroup writes. Each thread makes four of them.
 const int SIDE = 1 << (HZB_LEVELS_AT_ONCE - 1);
@@ -46,12 +45,16 @@ float farthestBelow(ivec2 texel, int source) {
     return farthestOfQuad(texel * 2, min(texel * 2 + 1, lastTexelOf(source)), source);
 }
 
+// No workgroup straddles two pages, so one pixel speaks for all of its own.
+bool hasChanged(ivec2 storedPixel) {
+    return isInDirtyPage(storedPixel) && (push.pass != PASS_SECOND || isRedrawn(pixelStoredAt(storedPixel)));
+}
+
 void main() {
     enterView(gl_WorkGroupID.z);
     int source = int(push.level);
     ivec2 group = ivec2(gl_WorkGroupID.xy);
-    // No workgroup straddles two pages.
-    if (source == 0 && !isInDirtyPage(group * SIDE * 2)) return;
+    if (source == 0 && !hasChanged(group * SIDE * 2)) return;
     ivec2 thread = ivec2(gl_LocalInvocationID.xy);
     [[unroll]] for (uint corner = 0; corner < 4; corner++) {
         ivec2 place = thread + quadCorner(corner) * (SIDE / 2);

@@ -36,26 +36,26 @@ float farthestOfQuad(ivec2 first, ivec2 last, int level) {
     return textureLod(sampler2DArray(hzb, min_sampler), vec3(halfway, view_index), level).x;
 }
 
-// Whether every pixel of `box` is nearer than `depth`. It reads at most `quads` quads a side, which is a power of
-// two and at least 2: more of them fit the box more closely.
+// Whether every pixel of `box` is nearer than `depth`. It reads `quads` quads a side, which is a power of two and at
+// least 2: more of them fit the box more closely. Only a box that is too large for the coarsest level takes more.
 bool isHidden(PixelBox box, float depth, int quads) {
     // The finest level at which the box is at most 2 * quads texels wide.
     ivec2 sides = box.last - box.first;
     int level = max(findMSB(max(sides.x, sides.y)) - findMSB(quads), 0);
     // Its size alone says too little: a box that straddles texel borders spans one more.
     if (any(greaterThanEqual((box.last >> level) - (box.first >> level), ivec2(2 * quads)))) level++;
-    // The samplers wrap round a window, so four texels of the top level are all of it wherever they start.
-    if (CACHED) level = min(level, int(frame.hzb_levels) - 1);
+    level = min(level, int(frame.coarsest_hzb_level));
 
     ivec2 first = box.first >> level;
     ivec2 last = box.last >> level;
     float farthest = 1;
-    [[dont_unroll]] for (int y = first.y; y <= last.y; y += 2) {
+    ivec2 start = first;
+    [[dont_unroll]] while (start.y <= last.y && depth < farthest) {
         [[unroll]] for (int quad = 0; quad < quads; quad++) {
-            ivec2 corner = ivec2(min(first.x + 2 * quad, last.x), y);
+            ivec2 corner = ivec2(min(start.x + 2 * quad, last.x), start.y);
             farthest = min(farthest, farthestOfQuad(corner, min(corner + 1, last), level));
         }
-        if (depth >= farthest) break;
+        start = start.x + 2 * quads <= last.x ? start + ivec2(2 * quads, 0) : ivec2(first.x, start.y + 2);
     }
     return depth < farthest;
 }

@@ -37,10 +37,14 @@ PixelBox clippedBox(vec4 clip[3]) {
                     ivec2((clamp(high, -2, 2) + 1) * scale) + SUBPIXELS);
 }
 
-// Returns its slot, or NO_SLOT if it does not fit. `kind` is a `Large`.
-uint queueLarge(vec4 corners[3], PixelBox box, uint id, uint kind) {
+// Returns its slot, or NO_SLOT if it does not fit. `kind` is a `Large`. A triangle's edges and plane are to follow.
+uint queueLarge(PixelBox box, uint id, uint kind) {
     uint large = reserveSlot(push.pass, QUEUE_LARGE, true);
-    if (large != NO_SLOT) large_queue[large] = LargeTriangle(corners, packXy(box.first), packXy(box.last), id, kind);
+    if (large == NO_SLOT) return NO_SLOT;
+    large_queue[large].first_pixel = packXy(box.first);
+    large_queue[large].last_pixel = packXy(box.last);
+    large_queue[large].id = id;
+    large_queue[large].kind = kind;
     return large;
 }
 
@@ -48,12 +52,12 @@ void queueBins(uint queue, uint large, PixelBox box) {
     // Bins start on a tile, so that a tile is one texel of the HZB.
     ivec2 start = box.first & ~(TILE_SIDE - 1);
     ivec2 bins = (box.last - start) / BIN_SIDE + 1;
-    uint count = bins.x * bins.y;
-    uint first = reserve(push.pass, queue, count);
+    uint first = reserve(push.pass, queue, bins.x * bins.y);
+    // One thread may write hundreds, and all its workgroup waits. So the loop asks nothing about room.
+    Region slots = slotsToWrite(push.pass, queue, first, bins.x * bins.y);
     ivec2 origin = start;
-    for (uint bin = 0; bin < count; bin++) {
-        uint slot = slotToWrite(push.pass, queue, first + bin);
-        if (slot != NO_SLOT) bin_queue[slot] = uvec2(large, packXy(origin));
+    for (uint slot = slots.start; slot < slots.start + slots.capacity; slot++) {
+        bin_queue[slot] = uvec2(large, packXy(origin));
         origin.x += BIN_SIDE;
         if (origin.x > box.last.x) origin = ivec2(start.x, origin.y + BIN_SIDE);
     }

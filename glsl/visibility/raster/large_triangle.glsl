@@ -1,12 +1,31 @@
 // Sets up a triangle of any size, with 64-bit edge functions. One that crosses the near plane is never cut: its edges
 // and its depth come from homogeneous coordinates (Olano and Greer, 1997).
-#include "visibility/raster/snap.glsl"
+#include "visibility/raster/small_triangle.glsl"
 
 // Not negative for the points, in subpixels, that are inside.
 struct Edge {
     ivec2 gradient;
     int64_t constant;
 };
+
+// No gradient is greater, so that an edge's change across a tile, in whole pixels, fits 31 bits.
+const int STEEPEST_EDGE = 1 << 26;
+
+uvec4 packEdge(Edge edge) {
+    return uvec4(edge.gradient, highWord(uint64_t(edge.constant)), lowWord(uint64_t(edge.constant)));
+}
+
+Edge unpackEdge(uvec4 packed) {
+    return Edge(ivec2(packed.xy), int64_t(joinWords(packed.z, packed.w)));
+}
+
+bool isMasked(LargeTriangle triangle) {
+    return MASKS && triangle.kind == LARGE_MASKED_TRIANGLE;
+}
+
+Edge[3] edgesOf(LargeTriangle triangle) {
+    return Edge[](unpackEdge(triangle.edges[0]), unpackEdge(triangle.edges[1]), unpackEdge(triangle.edges[2]));
+}
 
 int64_t evaluate(Edge edge, ivec2 point) {
     return int64_t(edge.gradient.x) * point.x + int64_t(edge.gradient.y) * point.y + edge.constant;
@@ -15,6 +34,12 @@ int64_t evaluate(Edge edge, ivec2 point) {
 bool isInside(Edge edges[3], ivec2 point) {
     int64_t signs = evaluate(edges[0], point) | evaluate(edges[1], point) | evaluate(edges[2], point);
     return signs >= 0;
+}
+
+// Swapping the two gives exactly the negation.
+vec3 preciseCross(vec3 a, vec3 b) {
+    precise vec3 product = a.yzx * b.zxy - a.zxy * b.yzx;
+    return product;
 }
 
 // In subpixels, times w.
@@ -32,10 +57,10 @@ Edge edgeBetween(vec4 from, vec4 to) {
     if (!isSnapped(fromPlace) || !isSnapped(toPlace)) {
         vec3 p = homogeneous(from, fromPlace);
         vec3 q = homogeneous(to, toPlace);
-        precise vec3 line = q.yzx * p.zxy - q.zxy * p.yzx;
-        // Scaled so that the gradient fits 32 bits and the constant 64.
-        const float RANGE = 1 << 30;
-        precise vec3 scaled = line / max(max(abs(line.x), abs(line.y)), max(abs(line.z) / RANGE, 1e-37)) * RANGE;
+        vec3 line = preciseCross(q, p);
+        // Scaled so that the constant fits 64 bits too.
+        precise float size = max(max(abs(line.x), abs(line.y)), max(abs(line.z) / (1 << 30), 1e-37));
+        precise vec3 scaled = line / size * STEEPEST_EDGE;
         edge = Edge(ivec2(scaled.xy), int64_t(scaled.z));
     }
     // It passes exactly through a snapped end.
@@ -47,21 +72,7 @@ Edge edgeBetween(vec4 from, vec4 to) {
     return edge;
 }
 
-// Depth is linear on screen. It is held within the corners' range, which is what culling relied on.
-struct DepthPlane {
-    vec2 origin; // in pixels
-    vec2 slope;
-    float at_origin;
-    float least;
-    float greatest;
-};
-
-float depthAt(DepthPlane plane, ivec2 pixel) {
-    precise vec2 offset = (pixel + 0.5) - plane.origin;
-    precise float depth = fma(plane.slope.x, offset.x, fma(plane.slope.y, offset.y, plane.at_origin));
-    return clamp(depth, plane.least, plane.greatest);
-}
-
+// It is held within the corners' range, which is what culling relied on.
 DepthPlane depthPlaneOf(vec4 a, vec4 b, vec4 c) {
     vec3 depths = vec3(depthOf(a), depthOf(b), depthOf(c));
     bool isInFront = min(a.w, min(b.w, c.w)) > 0;
@@ -70,18 +81,25 @@ DepthPlane depthPlaneOf(vec4 a, vec4 b, vec4 c) {
 
     ivec2 places[3] = {snap(a), snap(b), snap(c)};
     if (areSnapped(places[0], places[1], places[2])) {
+        // A small triangle comes here only to be shared among threads, and keeps the depth of a small one.
+        if (isSmall(places[0], places[1], places[2])) {
+            DepthPlane plane = setUpTriangle(places[0], places[1], places[2], depths).plane;
+            plane.origin = placeInPixels(places[0]);
+            return plane;
+        }
         vec2 toB = places[1] - places[0];
         vec2 toC = places[2] - places[0];
-        vec2 rises = depths.yz - depths.x;
-        vec2 slope = (rises.x * vec2(-toC.y, toC.x) + rises.y * vec2(toB.y, -toB.x)) * SUBPIXELS;
-        float area = float(doubleArea(places[0], places[1], places[2]));
-        return DepthPlane(vec2(places[0]) / SUBPIXELS, slope / area, depths.x, least, greatest);
+        precise vec2 rises = (depths.yz - depths.x) * (SUBPIXELS / float(doubleArea(places[0], places[1], places[2])));
+        precise vec2 slope = fma(vec2(-toC.y, toC.x), rises.xx, vec2(toB.y, -toB.x) * rises.y);
+        return DepthPlane(placeInPixels(places[0]), slope, depths.x, least, greatest, 0);
     }
     // Solves z = dot(plane, (x, y, w)) at the three corners, by Cramer's rule.
     startAtNearest(a, b, c);
-    vec4 toB = b - a;
-    vec4 toC = c - a;
-    vec3 normal = cross(toB.xyw, toC.xyw);
-    vec3 plane = (a.z * normal + toB.z * cross(toC.xyw, a.xyw) + toC.z * cross(a.xyw, toB.xyw)) / dot(normal, a.xyw);
-    return DepthPlane(frame.half_size, plane.xy / frame.half_size, plane.z, least, greatest);
+    precise vec4 toB = b - a;
+    precise vec4 toC = c - a;
+    vec3 normal = preciseCross(toB.xyw, toC.xyw);
+    precise vec3 sum = a.z * normal + toB.z * preciseCross(toC.xyw, a.xyw) + toC.z * preciseCross(a.xyw, toB.xyw);
+    precise vec3 plane = sum / preciseDot(normal, a.xyw);
+    precise vec2 slope = plane.xy / frame.half_size;
+    return DepthPlane(frame.half_size - 0.5, slope, plane.z, least, greatest, 0);
 }

@@ -10,15 +10,14 @@ const float LEAST_ALPHA = 1.0 / 512;
 
 struct Mask {
     mat3 clip_xyw;
-    mat3x2 uvs; // of the coverage map
-    vec3 alphas; // before that map
+    mat3x4 uv_sets;
+    vec3 alphas; // before the coverage map
     uint material;
     uint seed; // differs between the layers of a blended surface
 
     // Only layers of glass need the rest.
     uint id;
     vec3 clip_z;
-    mat3x4 uv_sets;
     float instance_scale;
 };
 
@@ -33,11 +32,14 @@ Mask maskOf(uint id) {
     mask.instance_scale = triangle.placed.instance.scale;
     [[unroll]] for (uint corner = 0; corner < 3; corner++) {
         Attributes attributes = attributesAt(triangle, corner);
-        mask.uvs[corner] = uvFor(materials[mask.material].maps[MAP_COVERAGE], attributes.uvs);
         mask.alphas[corner] = attributes.color.a * materials[mask.material].base_color.a;
         mask.uv_sets[corner] = attributes.uvs;
     }
     return mask;
+}
+
+MaterialPoint pointOf(Mask mask, Barycentrics weights) {
+    return pointOnTriangle(mask.material, mask.uv_sets, weights);
 }
 
 // Sample 0, which gives depth and the G-buffer, has a threshold of exactly a half, except in shadows.
@@ -76,11 +78,11 @@ bool passesCutoff(Mask mask, Barycentrics weights, ivec2 pixel, uint seed) {
     float alpha = vertexAlpha(mask, weights);
     if (!hasImage(map) || alpha < cutoff) return alpha >= cutoff;
 
-    mat2 edges = mat2(mask.uvs[1] - mask.uvs[0], mask.uvs[2] - mask.uvs[0]);
-    mat2 steps = edges * mat2(weights.along_x.yz, weights.along_y.yz);
+    MaterialPoint point = pointOf(mask, weights);
+    mat2 steps = mat2(uvStepFor(map, point.steps[0]), uvStepFor(map, point.steps[1]));
     vec2 texelsSpanned = vec2(length(steps[0] * map.size), length(steps[1] * map.size));
     vec2 offset = offsetInPixel(pixel) * smoothstep(1.5, 2, texelsSpanned);
-    vec2 uv = mask.uvs[0] + edges * weights.at.yz + steps * offset;
+    vec2 uv = uvFor(map, point.uvs) + steps * offset;
 
     // The level in which a pixel spans two to four texels blurs no edge. Its shares do not allow for vertex alpha.
     float width = max(min(texelsSpanned.x, texelsSpanned.y), max(texelsSpanned.x, texelsSpanned.y) / MOST_ANISOTROPY);
@@ -91,7 +93,7 @@ bool passesCutoff(Mask mask, Barycentrics weights, ivec2 pixel, uint seed) {
 }
 
 float blendedAlpha(Mask mask, Barycentrics weights) {
-    return vertexAlpha(mask, weights) * sampleMap(materials[mask.material].maps[MAP_COVERAGE], mask.uvs, weights).a;
+    return vertexAlpha(mask, weights) * sampleAt(pointOf(mask, weights), MAP_COVERAGE).a;
 }
 
 void leaveLayer(Mask mask, Barycentrics weights, ivec2 pixel) {
@@ -114,7 +116,7 @@ float clearShareAt(MaterialPoint point) {
 
 // A sample that meets the clear share of a material goes on, and leaves a layer of glass behind.
 bool stopsAtGlass(Mask mask, Barycentrics weights, ivec2 pixel, uint seed) {
-    MaterialPoint point = MaterialPoint(mask.material, mask.uv_sets, weights);
+    MaterialPoint point = pointOf(mask, weights);
     float clear = clearShareAt(point);
     if (isOn(SWITCH_SHADOW)) {
         // Shadows have no colour, but dark glass casts a dark one.

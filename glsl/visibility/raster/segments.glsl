@@ -2,6 +2,7 @@
 // segments across its longer axis instead, and one thread draws a segment, a line of pixels at a time.
 #include "visibility/raster/bins.glsl"
 #include "visibility/raster/large_triangle.glsl"
+#include "visibility/raster/mask.glsl"
 #include "visibility/raster/outer_two.glsl"
 #include "visibility/raster/small_triangle.glsl"
 
@@ -10,10 +11,12 @@ const float THIN_PIXELS = 12;
 // A segment has about this many pixels, in at most so many lines.
 const float SEGMENT_PIXELS = 48;
 const float MOST_LINES = 24;
+// Each masked pixel waits for a texture.
+const float MASKED_SEGMENT_PIXELS = 6;
 
 // Segments need no dispatch of their own. Each run of as many as a workgroup has threads stands in the queue of bins,
-// as this in place of a triangle, and the run's number.
-const uint RUN_OF_SEGMENTS = 0xffffffffu;
+// as this plus their queue in place of a triangle, and the run's number.
+const uint RUN_OF_SEGMENTS = 1u << 31;
 const uint SEGMENTS_A_RUN = TILE_SIDE * TILE_SIDE;
 
 struct Segment {
@@ -37,31 +40,40 @@ float widthOf(ivec2 a, ivec2 b, ivec2 c) {
     return abs(float(doubleArea(a, b, c))) / max(sides.x, sides.y) / SUBPIXELS;
 }
 
-bool isThin(ivec2 a, ivec2 b, ivec2 c) {
-    return areSnapped(a, b, c) && !isSmall(a, b, c) && widthOf(a, b, c) <= THIN_PIXELS;
+// A bin's threads would each set up the same mask, so for a masked triangle even a short one will do.
+bool suitsSegments(ivec2 a, ivec2 b, ivec2 c, bool hasMask) {
+    return areSnapped(a, b, c) && (hasMask || !isSmall(a, b, c)) && widthOf(a, b, c) <= THIN_PIXELS;
 }
 
-void queueSegments(uint large, PixelBox box, ivec2 a, ivec2 b, ivec2 c) {
+// Reserves `count` segments, and returns the index of the first. Whoever has the first of a run queues that run.
+uint reserveSegments(uint queue, uint queueOfRuns, uint count) {
+    uint first = reserve(push.pass, queue, count);
+    uint firstRun = divideUp(first, SEGMENTS_A_RUN);
+    uint runs = divideUp(first + count, SEGMENTS_A_RUN) - firstRun;
+    Region slots = slotsToWrite(push.pass, queueOfRuns, reserve(push.pass, queueOfRuns, runs), runs);
+    [[dont_unroll]] for (uint run = 0; run < slots.capacity; run++) {
+        bin_queue[slots.start + run] = uvec2(RUN_OF_SEGMENTS + queue, firstRun + run);
+    }
+    return first;
+}
+
+void queueSegments(uint large, PixelBox box, ivec2 a, ivec2 b, ivec2 c, bool hasMask) {
     ivec2 sides = sidesRound(a, b, c);
     bool isUpright = sides.y >= sides.x;
     int firstLine = isUpright ? box.first.y : box.first.x;
     int endLine = (isUpright ? box.last.y : box.last.x) + 1;
-    int lines = int(min(SEGMENT_PIXELS / (widthOf(a, b, c) + 1), MOST_LINES));
+    int lines = int(clamp((hasMask ? MASKED_SEGMENT_PIXELS : SEGMENT_PIXELS) / (widthOf(a, b, c) + 1), 1, MOST_LINES));
     uint count = divideUp(endLine - firstLine, lines);
-    uint first = reserve(push.pass, QUEUE_SEGMENTS, count);
-    for (int index = 0; index < count; index++) {
-        int line = firstLine + index * lines;
-        uint slot = slotToWrite(push.pass, QUEUE_SEGMENTS, first + index);
-        if (slot != NO_SLOT) bin_queue[slot] = packSegment(Segment(large, isUpright, line, min(lines, endLine - line)));
-    }
 
-    // Whoever has the first segment of a run queues that run.
-    uint firstRun = divideUp(first, SEGMENTS_A_RUN);
-    uint runs = divideUp(first + count, SEGMENTS_A_RUN) - firstRun;
-    uint firstBin = reserve(push.pass, QUEUE_BINS, runs);
-    for (uint run = 0; run < runs; run++) {
-        uint slot = slotToWrite(push.pass, QUEUE_BINS, firstBin + run);
-        if (slot != NO_SLOT) bin_queue[slot] = uvec2(RUN_OF_SEGMENTS, firstRun + run);
+    // Threads that reserve together must name the same queue.
+    uint queueOfMaskedRuns = push.is_light != 0 ? QUEUE_BINS : QUEUE_MASKED_BINS;
+    uint first = reserveSegments(QUEUE_SEGMENTS, QUEUE_BINS, hasMask ? 0 : count);
+    uint firstMasked = MASKS ? reserveSegments(QUEUE_MASKED_SEGMENTS, queueOfMaskedRuns, hasMask ? count : 0) : 0;
+    Region slots = hasMask ? slotsToWrite(push.pass, QUEUE_MASKED_SEGMENTS, firstMasked, count)
+                            : slotsToWrite(push.pass, QUEUE_SEGMENTS, first, count);
+    [[dont_unroll]] for (int index = 0; index < slots.capacity; index++) {
+        int line = firstLine + index * lines;
+        bin_queue[slots.start + index] = packSegment(Segment(large, isUpright, line, min(lines, endLine - line)));
     }
 }
 
@@ -74,7 +86,10 @@ PixelBox boxOf(Segment segment, PixelBox whole) {
 
 // Floats find where the edges cross each line, as in spans.glsl. These edges are too long for that to be exact, so
 // each is moved outwards by more than rounding can undo, and the integer test has the last word.
-void drawSegment(Segment segment, PixelBox box, Edge edges[3], DepthPlane plane, uint id) {
+void drawSegment(Segment segment, PixelBox box, LargeTriangle triangle) {
+    Mask mask;
+    if (isMasked(triangle)) mask = maskOf(triangle.id);
+    Edge edges[3] = edgesOf(triangle);
     ivec2 along = segment.is_upright ? ivec2(0, 1) : ivec2(1, 0);
     ivec2 across = along.yx;
     vec3 atFirst;
@@ -100,8 +115,9 @@ void drawSegment(Segment segment, PixelBox box, Edge edges[3], DepthPlane plane,
         int to = int(floor(clamp(min(here.z, here.w), -1, lastStep)));
         [[dont_unroll]] for (int step = from; step <= to; step++) {
             ivec2 pixel = box.first + along * line + across * step;
-            float depth = depthAt(plane, pixel);
-            if (isInside(edges, centerOf(pixel)) && depth > 0 && depth <= 1) writePixel(pixel, depth, id);
+            float depth = depthAt(triangle.plane, pixel);
+            if (!(isInside(edges, centerOf(pixel)) && depth > 0 && depth <= 1)) continue;
+            if (!isMasked(triangle) || covers(mask, pixel)) writePixel(pixel, depth, triangle.id);
         }
     }
 }

@@ -17,12 +17,7 @@ struct SmallTriangle {
     ivec3 edges; // at the centre of the box's first pixel; positive inside, and zero on the edge
     ivec3 along_x; // their change for each subpixel
     ivec3 along_y;
-
-    // Depth is linear on screen.
-    vec2 from_origin; // to the box's first pixel
-    float origin_depth;
-    vec2 depth_slope; // for each pixel
-    float nearest;
+    DepthPlane plane; // its places count from the box's first pixel
 };
 
 // `doubleArea`, in 32 bits.
@@ -45,22 +40,10 @@ SmallTriangle setUpTriangle(ivec2 a, ivec2 b, ivec2 c, vec3 depths) {
     triangle.edges = triangle.along_x * (center.x - fromX) + triangle.along_y * (center.y - fromY);
 
     // An edge function over the sum of all three is the weight of the opposite corner.
-    vec2 rises = (depths.yz - depths.x) / (triangle.edges.x + triangle.edges.y + triangle.edges.z);
-    triangle.depth_slope.x = dot(vec2(triangle.along_x.yz), rises) * SUBPIXELS;
-    triangle.depth_slope.y = dot(vec2(triangle.along_y.yz), rises) * SUBPIXELS;
-    // A kept page must not depend, even by rounding, on where the window has cut the box.
-    ivec2 cutOff = CACHED ? triangle.box.first - firstPixelFrom(min(a, min(b, c))) : ivec2(0);
-    ivec3 originEdges = triangle.edges - (triangle.along_x * cutOff.x + triangle.along_y * cutOff.y) * SUBPIXELS;
-    triangle.from_origin = cutOff;
-    triangle.origin_depth = depths.x + dot(vec2(originEdges.yz), rises);
-    triangle.nearest = max(depths.x, max(depths.y, depths.z));
+    precise vec2 rises = (depths.yz - depths.x) * (1 / float(triangle.edges.x + triangle.edges.y + triangle.edges.z));
+    precise vec2 slope = fma(vec2(triangle.along_x.y, triangle.along_y.y), rises.xx,
+                             vec2(triangle.along_x.z, triangle.along_y.z) * rises.y) * SUBPIXELS;
+    float nearest = max(depths.x, max(depths.y, depths.z));
+    triangle.plane = DepthPlane(vec2(a - center) * (1.0 / SUBPIXELS), slope, depths.x, LEAST_DEPTH, nearest, 0);
     return triangle;
-}
-
-// `column` and `row` count from the box's first pixel.
-float depthAt(SmallTriangle triangle, float column, float row) {
-    vec2 offset = CACHED ? vec2(column, row) + triangle.from_origin : vec2(column, row);
-    float rowDepth = triangle.origin_depth + triangle.depth_slope.y * offset.y;
-    // A sliver's steep plane may round past its corners, and culling relied on those.
-    return clamp(rowDepth + triangle.depth_slope.x * offset.x, LEAST_DEPTH, triangle.nearest);
 }

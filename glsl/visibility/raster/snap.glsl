@@ -31,6 +31,11 @@ ivec2 centerOf(ivec2 pixel) {
     return pixel * SUBPIXELS + SUBPIXELS / 2;
 }
 
+// From subpixels to pixels from the first pixel's centre. A float holds it exactly.
+vec2 placeInPixels(ivec2 place) {
+    return vec2(place) * (1.0 / SUBPIXELS) - 0.5;
+}
+
 // What the hardware is given for a vertex. Its own divide and snap may round differently from ours, which would
 // open pinholes between the rasterizers. So it gets our result, with w at 1 and in a viewport whose sides are
 // powers of two, where nothing is left to round.

@@ -13,7 +13,6 @@ layout(constant_id = VIEW_CONSTANT_CLUSTERS_A_GROUP) const uint CLUSTERS = 1;
 // Each cluster's share of the workgroup's threads, and of its room for vertices and triangles.
 #define LANES (gl_WorkGroupSize.x / CLUSTERS)
 const uint ROOM = MAX_CLUSTER_TRIANGLES / CLUSTERS;
-const uint QUEUE = CLUSTERS > 1 ? QUEUE_SOFTWARE_TINY : (MASKS ? QUEUE_SOFTWARE_MASKED : QUEUE_SOFTWARE);
 
 // A thread that draws more pixels than this holds the others up. Each masked one waits for a texture.
 const int MOST_PIXELS = 64;
@@ -56,10 +55,10 @@ bool listIfSmall(PlacedCluster placed, uint cluster, uint triangle) {
     int doubleArea = smallDoubleArea(a, b, c);
     Facing facing = facingOf(placed, doubleArea);
     if (!facing.is_drawn) return true;
-    bool isMasked = MASKS && placed.item.is_masked;
-    if (abs(doubleArea) > (isMasked ? MOST_MASKED_PIXELS : MOST_PIXELS) * 2 * SUBPIXELS * SUBPIXELS) return false;
+    bool hasMask = MASKS && placed.item.is_masked;
+    if (abs(doubleArea) > (hasMask ? MOST_MASKED_PIXELS : MOST_PIXELS) * 2 * SUBPIXELS * SUBPIXELS) return false;
     if (facing.flips) corners = corners.xzy;
-    listed[atomicAdd(listed_count, 1)] = packListed(ListedTriangle(corners, cluster, triangle, isMasked));
+    listed[atomicAdd(listed_count, 1)] = packListed(ListedTriangle(corners, cluster, triangle, hasMask));
     return true;
 }
 
@@ -93,24 +92,29 @@ void dropOrQueueLarge(uint slot, uint triangle) {
     if (!facing.is_drawn || isEmpty(box) || !touchesDirtyPage(box)) return;
 
     if (facing.flips) clip = vec4[](clip[0], clip[2], clip[1]);
-    uint large = queueLarge(clip, box, pixelId(slot, triangle), LARGE_TRIANGLE);
+    bool hasMask = MASKS && placed.item.is_masked;
+    uint large = queueLarge(box, pixelId(slot, triangle), hasMask ? LARGE_MASKED_TRIANGLE : LARGE_TRIANGLE);
     if (large == NO_SLOT) return;
-    if (MASKS && placed.item.is_masked) {
+    large_queue[large].plane = depthPlaneOf(clip[0], clip[1], clip[2]);
+    [[unroll]] for (uint edge = 0; edge < 3; edge++) {
+        large_queue[large].edges[edge] = packEdge(edgeBetween(clip[edge], clip[(edge + 1) % 3]));
+    }
+    if (suitsSegments(snapped[0], snapped[1], snapped[2], hasMask)) {
+        queueSegments(large, box, snapped[0], snapped[1], snapped[2], hasMask);
+    } else if (hasMask && push.is_light == 0) {
         queueBins(QUEUE_MASKED_BINS, large, box);
-    } else if (isThin(snapped[0], snapped[1], snapped[2])) {
-        queueSegments(large, box, snapped[0], snapped[1], snapped[2]);
     } else {
         queueBins(QUEUE_BINS, large, box);
     }
 }
 
 void main() {
-    uint firstSlot = slotToRead(QUEUE, DISPATCH_GROUP * CLUSTERS);
+    uint firstSlot = slotToRead(push.queue, DISPATCH_GROUP * CLUSTERS);
     if (firstSlot == NO_SLOT) return;
     uint cluster = CLUSTERS == 1 ? 0 : gl_LocalInvocationIndex / LANES;
     uint lane = gl_LocalInvocationIndex % LANES;
     // Threads past the queue's end have nothing to snap or list, but must still reach the barriers.
-    bool hasCluster = CLUSTERS == 1 || slotToRead(QUEUE, DISPATCH_GROUP * CLUSTERS + cluster) != NO_SLOT;
+    bool hasCluster = CLUSTERS == 1 || slotToRead(push.queue, DISPATCH_GROUP * CLUSTERS + cluster) != NO_SLOT;
     uint slot = hasCluster ? firstSlot + cluster : firstSlot;
     PlacedCluster placed = placeCluster(slot);
     uint vertices = hasCluster ? vertexCount(placed.cluster) : 0;

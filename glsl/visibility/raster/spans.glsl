@@ -48,7 +48,7 @@ void drawSpans(SmallTriangle triangle, uint id) {
         Span span = spanAt(spans, row);
         pixel.x = triangle.box.first.x + int(min(span.from, spans.size.x));
         [[dont_unroll]] for (float column = span.from; column < span.to; column++) {
-            writePixel(pixel, depthAt(triangle, column, row), id);
+            writePixel(pixel, depthAt(triangle.plane, vec2(column, row)), id);
             pixel.x++;
         }
         pixel.y++;
@@ -65,7 +65,7 @@ void drawMaskedSpans(SmallTriangle triangle, uint id) {
         [[dont_unroll]] while (!(rest.from < rest.to) && ++row < spans.size.y) rest = spanAt(spans, row);
         if (row >= spans.size.y) return;
         ivec2 pixel = triangle.box.first + ivec2(rest.from, row);
-        if (covers(mask, pixel)) writePixel(pixel, depthAt(triangle, rest.from, row), id);
+        if (covers(mask, pixel)) writePixel(pixel, depthAt(triangle.plane, vec2(rest.from, row)), id);
         rest.from++;
     }
 }

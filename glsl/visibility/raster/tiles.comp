@@ -10,19 +10,23 @@
 
 layout(local_size_x = TILE_SIDE, local_size_y = TILE_SIDE) in;
 
-const uint QUEUE = MASKS ? QUEUE_MASKED_BINS : QUEUE_BINS;
-
 shared uint tile_count;
-shared uint tiles[TILE_SIDE * TILE_SIDE];
+// The three edges at a tile's first pixel, as `wholeEdge` gives them, and that pixel.
+shared ivec4 tiles[TILE_SIDE * TILE_SIDE];
 
-// Whether each edge has some pixel of the tile on its inner side.
-bool mayTouch(Edge edges[3], PixelBox tile) {
-    int64_t signs = 0; // negative if any is
-    [[unroll]] for (uint edge = 0; edge < 3; edge++) {
-        ivec2 innermost = mix(tile.first, tile.last, greaterThan(edges[edge].gradient, ivec2(0)));
-        signs |= evaluate(edges[edge], centerOf(innermost));
-    }
-    return signs >= 0;
+// An edge function in whole pixels, which keeps its sign. Far from the edge, only that sign matters within a tile.
+int wholeEdge(Edge edge, ivec2 pixel) {
+    const int64_t FAR = 2 * TILE_SIDE * STEEPEST_EDGE;
+    return int(clamp(evaluate(edge, centerOf(pixel)) >> SUBPIXEL_BITS, -FAR, FAR));
+}
+
+// What that changes by over a step in pixels.
+int changeOf(Edge edge, ivec2 step) {
+    return edge.gradient.x * step.x + edge.gradient.y * step.y;
+}
+
+bool areInside(ivec3 edges) {
+    return (edges.x | edges.y | edges.z) >= 0;
 }
 
 // A tile cannot be kept for later, so only the second pass's HZB, which is certain, may hide one.
@@ -36,22 +40,15 @@ PixelBox boxOf(LargeTriangle triangle) {
     return PixelBox(unpackXy(triangle.first_pixel), unpackXy(triangle.last_pixel));
 }
 
-Edge[3] edgesOf(vec4 corners[3]) {
-    return Edge[](edgeBetween(corners[0], corners[1]),
-                  edgeBetween(corners[1], corners[2]),
-                  edgeBetween(corners[2], corners[0]));
-}
-
-void drawRunOfSegments(uint run) {
-    uint slot = slotToRead(QUEUE_SEGMENTS, run * SEGMENTS_A_RUN + gl_LocalInvocationIndex);
+void drawRunOfSegments(uint queue, uint run) {
+    uint slot = slotToRead(queue, run * SEGMENTS_A_RUN + gl_LocalInvocationIndex);
     if (slot == NO_SLOT) return;
     Segment segment = unpackSegment(bin_queue[slot]);
     LargeTriangle triangle = large_queue[segment.large];
     enterViewOfSlot(slotOf(triangle.id));
     PixelBox box = boxOf(segment, boxOf(triangle));
     if (!touchesDirtyPage(box)) return;
-    DepthPlane plane = depthPlaneOf(triangle.corners[0], triangle.corners[1], triangle.corners[2]);
-    drawSegment(segment, box, edgesOf(triangle.corners), plane, triangle.id);
+    drawSegment(segment, box, triangle);
 }
 
 // `bin` is the part of it that lies in the triangle's box.
@@ -59,43 +56,42 @@ void drawBin(LargeTriangle triangle, ivec2 origin, PixelBox bin) {
     if (gl_LocalInvocationIndex == 0) tile_count = 0;
     barrier();
 
-    vec4 a = triangle.corners[0];
-    vec4 b = triangle.corners[1];
-    vec4 c = triangle.corners[2];
-    Edge edges[3] = edgesOf(triangle.corners);
-    DepthPlane plane = depthPlaneOf(a, b, c);
-    // A small triangle comes here only to be shared among threads, and keeps the depth of a small one.
-    bool isShared = areSnapped(snap(a), snap(b), snap(c)) && isSmall(snap(a), snap(b), snap(c));
-    SmallTriangle small;
-    if (isShared) small = setUpTriangle(snap(a), snap(b), snap(c), vec3(depthOf(a), depthOf(b), depthOf(c)));
-
+    Edge edges[3] = edgesOf(triangle);
     ivec2 thread = ivec2(gl_LocalInvocationID.xy);
     ivec2 tileOrigin = origin + thread * TILE_SIDE;
     PixelBox tile = overlap(bin, PixelBox(tileOrigin, tileOrigin + TILE_SIDE - 1));
-    if (!isEmpty(tile) && mayTouch(edges, tile) && (isShared || !isTileHidden(plane, tile))) {
-        tiles[atomicAdd(tile_count, 1)] = packXy(tileOrigin);
+    ivec3 atOrigin;
+    ivec3 atInnermost;
+    ivec3 toOwnPixel;
+    [[unroll]] for (uint edge = 0; edge < 3; edge++) {
+        ivec2 innermost = mix(tile.first, tile.last, greaterThan(edges[edge].gradient, ivec2(0)));
+        atOrigin[edge] = wholeEdge(edges[edge], tileOrigin);
+        atInnermost[edge] = atOrigin[edge] + changeOf(edges[edge], innermost - tileOrigin);
+        toOwnPixel[edge] = changeOf(edges[edge], thread);
+    }
+    if (!isEmpty(tile) && areInside(atInnermost) && !isTileHidden(triangle.plane, tile)) {
+        tiles[atomicAdd(tile_count, 1)] = ivec4(atOrigin, packXy(tileOrigin));
     }
     barrier();
 
     Mask mask;
-    if (MASKS && tile_count > 0) mask = maskOf(triangle.id);
+    if (isMasked(triangle) && tile_count > 0) mask = maskOf(triangle.id);
     for (uint index = 0; index < tile_count; index++) {
-        ivec2 pixel = unpackXy(tiles[index]) + thread;
-        if (!isInside(edges, centerOf(pixel))) continue;
-        float depth = depthAt(plane, pixel);
-        if (isShared) depth = depthAt(small, pixel.x - small.box.first.x, pixel.y - small.box.first.y);
+        ivec2 pixel = unpackXy(tiles[index].w) + thread;
+        if (!areInside(tiles[index].xyz + toOwnPixel) || any(greaterThan(pixel, bin.last))) continue;
+        float depth = depthAt(triangle.plane, pixel);
         // Testing depth against 1 is all the clipping that the near plane needs.
-        if (any(greaterThan(pixel, bin.last)) || !(depth > 0 && depth <= 1)) continue;
-        if (!MASKS || covers(mask, pixel)) writePixel(pixel, depth, triangle.id);
+        if (!(depth > 0 && depth <= 1)) continue;
+        if (!isMasked(triangle) || covers(mask, pixel)) writePixel(pixel, depth, triangle.id);
     }
 }
 
 void main() {
-    uint slot = slotToRead(QUEUE, DISPATCH_GROUP);
+    uint slot = slotToRead(push.queue, DISPATCH_GROUP);
     if (slot == NO_SLOT) return;
     uvec2 item = bin_queue[slot];
-    if (!MASKS && item.x == RUN_OF_SEGMENTS) {
-        drawRunOfSegments(item.y);
+    if (item.x >= RUN_OF_SEGMENTS) {
+        drawRunOfSegments(item.x - RUN_OF_SEGMENTS, item.y);
         return;
     }
     LargeTriangle triangle = large_queue[item.x];

@@ -2,11 +2,9 @@
 #extension GL_EXT_shader_atomic_int64 : require
 
 #include "visibility/pixel.glsl"
+#include "visibility/raster/depth_plane.glsl"
 
 layout(constant_id = VIEW_CONSTANT_COUNT_OVERDRAW) const bool COUNT_OVERDRAW = false;
-
-// A depth that is written is never less than this, since 0 marks an empty pixel.
-const float LEAST_DEPTH = 1e-37;
 
 // The depth test and the write in one: the nearest surface wins in any order.
 void writePixel(ivec2 pixel, float depth, uint id) {

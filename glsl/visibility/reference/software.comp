@@ -32,7 +32,7 @@ void drawTriangle(SmallTriangle triangle, uint id, bool isMasked) {
             if (!isInside(edges.y, triangle.along_x.y, triangle.along_y.y)) continue;
             if (!isInside(edges.z, triangle.along_x.z, triangle.along_y.z)) continue;
             ivec2 pixel = triangle.box.first + ivec2(column, row);
-            if (!isMasked || covers(mask, pixel)) writePixel(pixel, depthAt(triangle, column, row), id);
+            if (!isMasked || covers(mask, pixel)) writePixel(pixel, depthAt(triangle.plane, vec2(column, row)), id);
         }
     }
 }

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 pub(crate) use self::{
     pyramid::{Pyramid, TEXTURE_TILE_SIDE},
     tiles::{TILE_BYTES, decode_tile},
-    usage::{AlphaRule, Content, MAP_COUNT, Usage, maps_of},
+    usage::{AlphaRule, Content, MAP_COUNT, Map, Usage, maps_of},
 };
 use super::blob::{Blob, Damage};
 use crate::{Result, model::Image, spill::Spill};

@@ -232,6 +232,10 @@ impl Streamer {
         self.entries.values().map(|entry| entry.mesh.depth).max().unwrap_or(0)
     }
 
+    pub fn most_leaves(&self) -> u32 {
+        self.entries.values().map(|entry| entry.ranges.leaves.len() as u32).max().unwrap_or(0)
+    }
+
     /// Follows a lowered limit or a scene that has lost most of its pages, or else makes room for new places.
     fn resize_pool(&mut self, cmd: &mut Commands) -> Result<()> {
         let size = self.policy.pool.size();

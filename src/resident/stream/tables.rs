@@ -1,6 +1,8 @@
 //! The tables through which shaders see meshes and their residency.
 
-use std::ops::Range;
+use std::{cmp::Reverse, ops::Range};
+
+use glam::Vec4;
 
 use super::{layout::*, residency::Residency};
 use crate::{
@@ -15,6 +17,7 @@ const WIDTH: u32 = NODE_WIDTH as u32;
 #[derive(Clone)]
 pub(super) struct Ranges {
     pub nodes: Range<u32>,
+    pub leaves: Range<u32>,
     pub groups: Range<u32>,
     pub pages: Range<u32>,
 }
@@ -22,13 +25,14 @@ pub(super) struct Ranges {
 pub(crate) struct Tables {
     pub meshes: Table<MeshRecord>,
     pub nodes: Table<Node>,
+    pub leaves: Table<LeafRecord>,
     /// Four for each node.
     pub child_states: Table<u32>,
     pub group_states: Table<u32>,
     /// For each loaded page, its first cluster in the pool.
     pub pages: Table<u32>,
     /// For each group, the children that are its parts.
-    leaves: Vec<Vec<u32>>,
+    parts: Vec<Vec<u32>>,
     /// For each node but a root, the child that leads to it.
     ways_in: Vec<Option<u32>>,
 }
@@ -38,10 +42,11 @@ impl Tables {
         Ok(Self {
             meshes: Table::new(gpu, "meshes")?,
             nodes: Table::new(gpu, "nodes")?,
+            leaves: Table::new(gpu, "leaves")?,
             child_states: Table::new(gpu, "child states")?,
             group_states: Table::new(gpu, "group states")?,
             pages: Table::new(gpu, "page table")?,
-            leaves: Vec::new(),
+            parts: Vec::new(),
             ways_in: Vec::new(),
         })
     }
@@ -56,6 +61,7 @@ impl Tables {
                 .for_each(|&parent| levels[parent as usize] = levels[parent as usize].max(levels[number] + 1));
         }
         let nodes = self.nodes.insert(mesh.nodes.iter().copied());
+        let leaves = self.leaves.insert(leaves_from_coarse_to_fine(mesh, nodes.start).into_iter());
         let groups = self.group_states.insert(levels.iter().map(|level: &u32| level << GROUP_LEVEL_SHIFT));
         let pages = self.pages.insert(mesh.pages.iter().map(|_| 0));
         let first_node = nodes.start;
@@ -66,14 +72,17 @@ impl Tables {
             MeshRecord {
                 extent: mesh.extent,
                 first_node,
+                lod_sphere: sphere_round_children(&mesh.nodes[0]),
                 first_group,
                 first_page,
                 first_material,
-                node_count: mesh.nodes.len() as u32,
+                first_leaf: leaves.start,
+                leaf_count: leaves.len() as u32,
+                padding: [0; 3],
             },
         );
 
-        self.leaves.resize(self.group_states.len(), Vec::new());
+        self.parts.resize(self.group_states.len(), Vec::new());
         self.ways_in.resize(self.nodes.len(), None);
         for ((number, node), leaf_groups) in nodes.clone().zip(&mesh.nodes).zip(&mesh.leaf_groups) {
             for (lane, child) in (number * WIDTH..(number + 1) * WIDTH).enumerate() {
@@ -84,19 +93,20 @@ impl Tables {
                     0
                 } else {
                     let group = first_group + leaf_groups[lane];
-                    self.leaves[group as usize].push(child);
+                    self.parts[group as usize].push(child);
                     group << CHILD_GROUP_SHIFT
                 };
                 self.child_states.set(child, state);
             }
         }
-        Ranges { nodes, groups, pages }
+        Ranges { nodes, leaves, groups, pages }
     }
 
-    pub(super) fn remove(&mut self, Ranges { nodes, groups, pages }: Ranges) {
+    pub(super) fn remove(&mut self, Ranges { nodes, leaves, groups, pages }: Ranges) {
         nodes.clone().for_each(|node| self.ways_in[node as usize] = None);
-        groups.clone().for_each(|group| self.leaves[group as usize].clear());
+        groups.clone().for_each(|group| self.parts[group as usize].clear());
         self.nodes.remove(nodes);
+        self.leaves.remove(leaves);
         self.group_states.remove(groups);
         self.pages.remove(pages);
     }
@@ -113,13 +123,14 @@ impl Tables {
             let group = residency.group(number);
             self.group_states.set(number, with_flag(self.group_states[number], GROUP_RESIDENT, group.is_resident));
             for &affected in group.parents.iter().chain([&number]) {
-                for part in 0..self.leaves[affected as usize].len() {
-                    self.set_refined(self.leaves[affected as usize][part], residency.is_refined(affected));
+                for part in 0..self.parts[affected as usize].len() {
+                    self.set_refined(self.parts[affected as usize][part], residency.is_refined(affected));
                 }
             }
         }
         self.meshes.upload(cmd)?;
         self.nodes.upload(cmd)?;
+        self.leaves.upload(cmd)?;
         self.child_states.upload(cmd)?;
         self.group_states.upload(cmd)?;
         self.pages.upload(cmd)?;
@@ -141,6 +152,24 @@ impl Tables {
             );
         }
     }
+}
+
+fn leaves_from_coarse_to_fine(mesh: &BakedMesh, first_node: u32) -> Vec<LeafRecord> {
+    let children = mesh.nodes.iter().flat_map(|node| node.centers_errors.iter().zip(node.parts));
+    let mut leaves: Vec<_> = (children.zip(first_node * WIDTH..))
+        .filter(|((_, part), _)| *part != 0)
+        .map(|((errors, _), child)| LeafRecord { child, errors: errors.tag })
+        .collect();
+    // Positive halves order as their bits do.
+    leaves.sort_by_key(|leaf| Reverse(leaf.errors >> 16));
+    leaves
+}
+
+/// It shares the centre of the largest, which as a rule holds the others already.
+fn sphere_round_children(node: &Node) -> Vec4 {
+    let spheres = node.lod_spheres.map(Vec4::from).into_iter().filter(|sphere| sphere.w > 0.0);
+    let center = spheres.clone().max_by(|a, b| a.w.total_cmp(&b.w)).unwrap_or_default().truncate();
+    center.extend(spheres.map(|sphere| sphere.truncate().distance(center) + sphere.w).fold(0.0, f32::max))
 }
 
 fn with_flag(state: u32, flag: u32, is_set: bool) -> u32 {
