@@ -47,7 +47,7 @@ bool isDispatchedOver(uint queue) {
 uint itemsAGroup(uint queue) {
     if (isHardwareQueue(queue)) return frame.draw_group_items;
     if (queue == QUEUE_SOFTWARE || queue == QUEUE_SOFTWARE_MASKED || queue == QUEUE_SOFTWARE_SPLATS) return 1;
-    if (queue == QUEUE_BINS || queue == QUEUE_MASKED_BINS) return 1;
+    if (queue == QUEUE_BINS || queue == QUEUE_COSTLY_BINS) return 1;
     return queue == QUEUE_SOFTWARE_TINY ? TINY_CLUSTERS : CULL_GROUP_SIZE;
 }
 

@@ -22,6 +22,7 @@ use crate::{
 
 cases!("materials":
     uvs_transforms_wraps_and_vertex_colours,
+    maps_that_lie_differently_share_no_lookup,
     the_mip_level_follows_the_footprint,
     stripes_survive_a_slant,
     a_sampler_without_mipmaps_reads_the_full_image,
@@ -66,6 +67,36 @@ fn uvs_transforms_wraps_and_vertex_colours(rig: &Rig) -> Checked {
     stage.expect_still(compare::ROUNDING)?.expect_covered(0.4)?;
     let got = stage.renderer.read_base_color()?;
     compare::surfaces(&got, &stage.reference(), 0.01, |point| texels::base_color(point, 0.0).with_w(1.0))
+}
+
+/// A map that lies like the one before it is spared a part of its lookup. So metalness, which is read after the base
+/// colour, must be the same with and without a base colour map that differs from its own in any one way.
+fn maps_that_lie_differently_share_no_lookup(rig: &Rig) -> Checked {
+    let mut stage = Stage::new(rig, Settings { gbuffer: true, ..settings() })?;
+    let mut mesh = shapes::square(1);
+    mesh.uvs[1] = mesh.uvs[0].iter().map(|uv| Vec2::new(uv.y, uv.x)).collect();
+    let plain = texture(Filter::Linear);
+    let mut metalness_beside = |base_color_texture| -> Checked<_> {
+        let material =
+            Material { base_color_texture, metallic_roughness_texture: Some(plain), ..with_base_color(plain) };
+        stage.clear()?;
+        stage.place(&Prop::new(mesh.clone(), material, &[noise(128), noise(4)]), at([0.0, 0.0, -3.0], [1.0; 3]))?;
+        stage.still()?.expect_covered(0.1)?;
+        Ok(stage.renderer.read_base_color()?.map(|color| Vec4::splat(color.w)))
+    };
+    let alone = metalness_beside(None)?;
+    for (difference, base_color) in [
+        ("nothing", plain),
+        ("its UV set", Texture { uv_set: 1, ..plain }),
+        ("its offset", Texture { transform: Affine2::from_translation(Vec2::splat(0.3)), ..plain }),
+        ("its scale", Texture { transform: Affine2::from_scale(Vec2::splat(2.0)), ..plain }),
+        ("its size", Texture { image: 1, ..plain }),
+        ("its filter", texture(Filter::Nearest)),
+    ] {
+        compare::same_values(&metalness_beside(Some(base_color))?, &alone)
+            .during(format!("differing in {difference}"))?;
+    }
+    Ok(())
 }
 
 /// Devices may approximate the level, so this asks only that the right one fits far better than its neighbours.

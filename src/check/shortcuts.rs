@@ -67,26 +67,31 @@ fn expect_pyramid(levels: &[Pixels<f32>], depth: &Pixels<f32>, size: UVec2) -> C
     Ok(())
 }
 
-/// A square that fills the picture lies behind a wall. A hole of one pixel wanders over that, and at last off it.
+/// A square that fills the picture lies behind a wall. That has a hole of one pixel, whose plug is pulled.
 fn a_box_too_large_for_the_coarsest_level(rig: &Rig) -> Checked {
-    const HOLES: [[f64; 2]; 6] =
-        [[3.2, 2.2], [1290.2, 5.2], [700.2, 200.2], [1295.2, 297.2], [-9.0, -9.0], [-9.0, -9.0]];
-    let mut stage = Stage::new(rig, settings())?;
-    face_pixels(&mut stage, UVec2::new(1300, 300))?;
-    stage.place(&SQUARE, spanning([0.0, 0.0], [1300.0, 300.0], -2.0))?;
-    let parts =
-        [([-2e3, -2e3], [0.0, 2e3]), ([1.0, -2e3], [2e3, 2e3]), ([0.0, -2e3], [1.0, 0.0]), ([0.0, 1.0], [1.0, 2e3])];
-    let part_at = |(low, high), hole: DVec2| spanning(hole + DVec2::from(low), hole + DVec2::from(high), 0.0);
-    let wall: Vec<_> =
-        parts.iter().map(|&part| stage.place(&SQUARE, part_at(part, DVec2::ZERO))).collect::<Checked<_>>()?;
-    // Before each, a frame without a hole hides the square.
-    let film = Film::new(&mut stage, 2 * HOLES.len(), move |stage, frame| {
-        let hole = if frame % 2 == 0 { HOLES[HOLES.len() - 1] } else { HOLES[frame / 2] };
-        wall.iter().zip(parts).try_for_each(|(&instance, part)| stage.shift(instance, part_at(part, hole.into())))
-    })?;
-    let frames = film.replay(&mut stage, |settings| settings.counting = true)?;
-    let hidden = frames.last().expect("it has frames").report.second.nodes.occluded;
-    ensure!(hidden == 1, "with no hole, {hidden} leaves were hidden");
+    let size = DVec2::new(1300.0, 300.0);
+    for hole in [[3.0, 2.0], [1290.0, 5.0], [700.0, 200.0], [1295.0, 297.0]].map(DVec2::from) {
+        let mut stage = Stage::new(rig, settings())?;
+        face_pixels(&mut stage, size.as_uvec2())?;
+        stage.place(&SQUARE, spanning(DVec2::ZERO, size, -2.0))?;
+        let past = hole + 1.0;
+        for (low, high) in [
+            ([0.0, 0.0], [hole.x, size.y]),
+            ([past.x, 0.0], [size.x, size.y]),
+            ([hole.x, 0.0], [past.x, hole.y]),
+            ([hole.x, past.y], [past.x, size.y]),
+        ] {
+            stage.place(&SQUARE, spanning(low, high, 0.0))?;
+        }
+        let plug = stage.place(&SQUARE, spanning(hole, past, 0.0))?;
+        // Pulled, it lies behind the square.
+        let film = Film::new(&mut stage, 3, move |stage, frame| {
+            stage.shift(plug, spanning(hole, past, if frame < 2 { 0.0 } else { -4.0 }))
+        })?;
+        let frames = film.replay(&mut stage, |settings| settings.counting = true).during(hole)?;
+        let hidden = frames[1].report.second.nodes.occluded;
+        ensure!(hidden == 1, "with the plug in, {hidden} leaves were hidden");
+    }
     Ok(())
 }
 

@@ -12,7 +12,7 @@ use super::{
     stage::{Frame, Stage, at, orthographic, perspective, settings, unculled},
 };
 use crate::{
-    Camera, Settings,
+    Camera, Projection, Settings,
     bake::BakeSettings,
     render::{FrameReport, Raster},
 };
@@ -22,6 +22,7 @@ cases!("splats":
     a_wall_hides_only_what_is_behind_it,
     tiny_clusters_share_workgroups,
     the_near_plane_makes_none_larger,
+    none_reaches_in_from_beside_the_frustum,
 );
 
 /// Leaves that lie any way in a ball of radius 1. About half of the rays through its middle pass.
@@ -134,5 +135,24 @@ fn the_near_plane_makes_none_larger(rig: &Rig) -> Checked {
     stage.camera = orthographic([0.0; 3], [1.0, 2.0, 5.0], 7.0);
     let queued = large(&expect_one_picture(&mut stage)?.report);
     ensure!(queued == 0, "{queued} splats went to the tiles");
+    Ok(())
+}
+
+/// A near splat's ellipse is wider than its ball on the side towards the middle of the picture. The cloud leaves the
+/// frustum with a face of its box along that side, so that culling drops it as early as it can.
+fn none_reaches_in_from_beside_the_frustum(rig: &Rig) -> Checked {
+    const HALF_ANGLE: f64 = 1.1;
+    let mut stage = Stage::new(rig, Settings { error_pixels: ANY_ERROR, ..settings() })?;
+    stage.camera.projection = Projection::horizontal_fov((2.0 * HALF_ANGLE).to_degrees());
+    let cloud = stage.place(&CLOUD, DAffine3::IDENTITY)?;
+    let film = Film::new(&mut stage, 24, move |stage, frame| {
+        stage.shift(cloud, DAffine3::from_rotation_y(-HALF_ANGLE) * at([0.2 * frame as f64, 0.0, -8.0], [1.0; 3]))
+    })?;
+    let frames = film.replay(&mut stage, |_| ())?;
+    let [first, last] = [&frames[0], &frames[23]].map(|frame| frame.report.drawn().clusters);
+    ensure!(
+        covered(&frames[0]) > 0.0 && first > 0 && last == 0,
+        "it drew {first} clusters at first, and {last} at last"
+    );
     Ok(())
 }

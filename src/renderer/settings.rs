@@ -23,8 +23,8 @@ const PERSISTENT_DEVICES: [&str; 2] = ["NVIDIA H100", "NVIDIA H200"];
 /// With this many instances each level is wide enough to hide its dispatch, and one shared queue is the slower way.
 const PERSISTENT_INSTANCES: u32 = 1 << 14;
 
-/// Flat traversal may test every leaf of an instance. In a mesh of up to this many nodes only the few instances near the
-/// eye come to that, and inner nodes would spare those little.
+/// Flat traversal may test every leaf of an instance. In a mesh of up to this many nodes only the few instances near
+/// the eye come to that, and inner nodes would spare those little.
 const SMALL_MESH_NODES: u64 = 1 << 7;
 /// With larger meshes, it costs less than the levels' waits up to this many nodes over all instances.
 const FLAT_NODES: u64 = 1 << 19;

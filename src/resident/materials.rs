@@ -108,8 +108,8 @@ fn mark_shared_ellipses(records: &mut [TextureRecord; MAP_COUNT]) {
     let mut last = None;
     for map in [Map::BaseColor, Map::MetallicRoughness, Map::Normal, Map::Occlusion, Map::Emissive] {
         let record = &mut records[map as usize];
-        let lie = (record.axes, record.offset, record.size, record.lookup);
-        if record.image != NO_TEXTURE && last.replace(lie) == Some(lie) {
+        let placement = (record.axes, record.offset, record.size, record.lookup);
+        if record.image != NO_TEXTURE && last.replace(placement) == Some(placement) {
             record.lookup |= LOOKUP_SHARES_ELLIPSE;
         }
     }

@@ -37,6 +37,13 @@ pub struct SceneState {
     pub move_count: u32,
 }
 
+impl SceneState {
+    /// At most, over all instances in this many views.
+    pub fn leaves_in(&self, views: u32) -> u64 {
+        u64::from(self.instance_count) * u64::from(self.most_leaves) * u64::from(views)
+    }
+}
+
 pub struct ResidentScene {
     pub streamer: Streamer,
     pub textures: Textures,

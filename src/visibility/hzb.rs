@@ -46,8 +46,8 @@ impl HzbBuild {
         (!views.options().variant.reference.hzb && built + 1 < views.targets.hzb.spec.levels).then_some(built)
     }
 
-    /// The textbook form writes `level`, and the tuned one the six above it. After the second pass, that one
-    /// reads only the pixels on which that may have drawn.
+    /// The textbook form writes `level`, and the tuned one the six above it. `after` is the pass that has just
+    /// drawn: after the second, the tuned form reads only the pages that it has marked.
     pub fn record(&mut self, cmd: &mut Commands, views: &ViewGroup, after: Pass, level: u32) -> Result<()> {
         let (shader, texels_a_group) = match views.options().variant.reference.hzb {
             true if level == 0 => (REFERENCE_HZB_COPY_COMP, PIXEL_GROUP_SIDE),

@@ -115,7 +115,7 @@ pub enum Queue {
     /// Squares of the screen that a large triangle may touch.
     Bins,
     /// Those of masked triangles, and of large splats.
-    MaskedBins,
+    CostlyBins,
     /// Short pieces of large triangles that are thin.
     #[expect(dead_code, reason = "only shaders name it")]
     Segments,
@@ -317,7 +317,7 @@ pub struct FrameUniforms {
     /// Of level 0.
     pub hzb_size: UVec2,
     pub hzb_levels: u32,
-    /// That is up to date while a frame is drawn.
+    /// The last level that culling and shading read. Any above it are made at the end of the frame.
     pub coarsest_hzb_level: u32,
     pub error_pixels: f32,
     pub prepass_error_pixels: f32,

@@ -164,7 +164,7 @@ impl Plan {
     /// Whether flat traversal starts from every leaf of every instance. A history is the instance cull's to keep.
     pub fn skips_instance_cull(&self) -> bool {
         let Options { scene, variant, .. } = self.options;
-        let leaves = u64::from(scene.instance_count) * u64::from(scene.most_leaves) * u64::from(self.view_count());
+        let leaves = scene.leaves_in(self.view_count());
         variant.traversal == Traversal::Flat && self.occluders != Occluders::History && leaves <= FEW_LEAVES
     }
 

@@ -26,9 +26,9 @@ pub struct CacheWindow {
 }
 
 impl CacheWindow {
-    /// Pixels along a side of a page, in a window of this side. No workgroup of the HZB straddles two.
+    /// Pixels along a side of a page, in a window of this side. No quarter of a workgroup of the HZB straddles two.
     pub fn page_side(side: u32) -> u32 {
-        (side / MAX_WINDOW_PAGES as u32).max(1 << HZB_LEVELS_AT_ONCE)
+        (side / MAX_WINDOW_PAGES as u32).max((1 << HZB_LEVELS_AT_ONCE) / 2)
     }
 }
 

@@ -5,7 +5,11 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use glam::UVec2;
 
-use super::{layout::*, plan::Options, variant::Traversal};
+use super::{
+    layout::*,
+    plan::{FEW_LEAVES, Options},
+    variant::Traversal,
+};
 use crate::{
     Error, QueueLimit, Result,
     asset::{MAX_HIERARCHY_DEPTH, NODE_WIDTH},
@@ -41,7 +45,7 @@ const KINDS: [Kind; Queue::Nodes as usize + 1] = [
     Kind { name: "masked hardware clusters", bytes: 16 * 8, most: MASKED_ENTRIES },
     Kind { name: "large triangles", bytes: size_of::<LargeTriangle>(), most: DISPATCH_GROUPS },
     Kind { name: "bins of large triangles", bytes: 4 * 8, most: DISPATCH_GROUPS },
-    Kind { name: "bins of large masked triangles", bytes: 4 * 8, most: DISPATCH_GROUPS },
+    Kind { name: "bins of large masked triangles and splats", bytes: 4 * 8, most: DISPATCH_GROUPS },
     Kind { name: "segments of thin triangles", bytes: 4 * 8, most: 1 << 29 },
     Kind { name: "segments of masked triangles", bytes: 4 * 8, most: 1 << 29 },
     Kind { name: "nodes", bytes: 3 * 8, most: 1 << 27 },
@@ -244,7 +248,10 @@ fn first_capacities(options: &Options, views: u32, limits: Capacities) -> Capaci
         // A near instance queues all the children of its root, and a far one one for each view.
         let roots = instances.saturating_mul(views.max(NODE_WIDTH as u32));
         capacities[Queue::Instances as usize] = entries.max(instances.saturating_mul(views));
-        capacities[Queue::Nodes as usize] = entries.max(roots);
+        // With no instance cull, any leaf may be kept for the second pass.
+        let leaves = options.scene.leaves_in(views);
+        capacities[Queue::Nodes as usize] =
+            entries.max(if leaves <= FEW_LEAVES { roots.max(leaves as u32) } else { roots });
     }
     std::array::from_fn(|kind| capacities[kind].min(limits[kind]))
 }

@@ -137,7 +137,7 @@ impl LargeTriangles {
         if views.is_light(pass) || !(masks || splats) {
             return vec![mixed];
         }
-        vec![Batch { has_masks: false, has_splats: false, ..mixed }, Batch { queue: Queue::MaskedBins, ..mixed }]
+        vec![Batch { has_masks: false, has_splats: false, ..mixed }, Batch { queue: Queue::CostlyBins, ..mixed }]
     }
 
     pub fn record(&mut self, cmd: &mut Commands, views: &ViewGroup, pass: Pass, batch: Batch) -> Result<()> {

@@ -17,8 +17,8 @@ struct LeafRange {
 const LeafRange NO_LEAVES = LeafRange(0, 0);
 
 // An item of the node queue has a leaf's place in the list where others have a child.
-uint64_t packLeafItem(uint packedOwner, uint leaf) {
-    return joinWords(leaf, packedOwner + 1);
+uint64_t packLeafItem(ViewInstance owner, uint leaf) {
+    return joinWords(leaf, packViewInstance(owner) + 1);
 }
 
 NodeItem unpackLeafItem(uint64_t packed) {
@@ -53,10 +53,10 @@ LeafRange leavesThatMayHoldCut(InstanceRecord instance, MeshRecord mesh) {
 }
 
 // Writes every `step`th leaf of a range from the `start`th, as the queue's items from `index` on.
-void writeLeaves(uint index, uint packedOwner, LeafRange range, uint start, uint step) {
+void writeLeaves(uint index, ViewInstance owner, LeafRange range, uint start, uint step) {
     Region slots = slotsToWrite(push.pass, QUEUE_NODES, index, range.count);
     [[dont_unroll]] for (uint leaf = start; leaf < slots.capacity; leaf += step) {
-        node_queue[slots.start + leaf] = packLeafItem(packedOwner, range.first + leaf);
+        node_queue[slots.start + leaf] = packLeafItem(owner, range.first + leaf);
     }
 }
 
@@ -64,14 +64,14 @@ void writeLeaves(uint index, uint packedOwner, LeafRange range, uint start, uint
 void queueLeaves(ViewInstance owner, LeafRange range) {
     uint index = reserve(push.pass, QUEUE_NODES, range.count);
     bool isWaiting = range.count > SHORT_RANGE;
-    if (!isWaiting) writeLeaves(index, packViewInstance(owner), range, 0, 1);
+    if (!isWaiting) writeLeaves(index, owner, range, 0, 1);
 
     uvec4 helpers = subgroupBallot(true);
     [[dont_unroll]] while (subgroupAny(isWaiting)) {
         bool hasTurn = gl_SubgroupInvocationID == subgroupBallotFindLSB(subgroupBallot(isWaiting));
         // A broadcast from a thread that is not known beforehand is an optional feature.
         uvec4 job = subgroupMax(hasTurn ? uvec4(index, packViewInstance(owner), range.first, range.count) : uvec4(0));
-        writeLeaves(job.x, job.y, LeafRange(job.z, job.w), subgroupBallotExclusiveBitCount(helpers),
+        writeLeaves(job.x, unpackViewInstance(job.y), LeafRange(job.z, job.w), subgroupBallotExclusiveBitCount(helpers),
                     subgroupBallotBitCount(helpers));
         isWaiting = isWaiting && !hasTurn;
     }

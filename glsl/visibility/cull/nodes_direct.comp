@@ -17,6 +17,6 @@ void main() {
 
     MeshRecord mesh = meshes[instance.mesh];
     if (leaf >= mesh.leaf_count) return;
-    uint64_t item = packLeafItem(packViewInstance(owner), mesh.first_leaf + leaf);
+    uint64_t item = packLeafItem(owner, mesh.first_leaf + leaf);
     passOn(item, visit(unpackLeafItem(item)));
 }

@@ -40,27 +40,34 @@ float copyPixelsBelow(ivec2 texel) {
 
 // `texel` is of the level above `source`.
 float farthestBelow(ivec2 texel, int source) {
-    if (source == 0) return copyPixelsBelow(texel);
     if (any(greaterThan(texel * 2, lastTexelOf(source)))) return OFF_SCREEN;
     return farthestOfQuad(texel * 2, min(texel * 2 + 1, lastTexelOf(source)), source);
 }
 
-// No workgroup straddles two pages, so one pixel speaks for all of its own.
-bool hasChanged(ivec2 storedPixel) {
-    return isInDirtyPage(storedPixel) && (push.pass != PASS_SECOND || isRedrawn(pixelStoredAt(storedPixel)));
+// For each quarter of this workgroup's square. None straddles two pages, so its first pixel speaks for it.
+bvec4 changedQuarters() {
+    bvec4 haveChanged;
+    [[unroll]] for (uint quarter = 0; quarter < 4; quarter++) {
+        ivec2 pixel = (ivec2(gl_WorkGroupID.xy) * 2 + quadCorner(quarter)) * SIDE;
+        haveChanged[quarter] = isInDirtyPage(pixel) && (push.pass != PASS_SECOND || isRedrawn(pixelStoredAt(pixel)));
+    }
+    return haveChanged;
 }
 
 void main() {
     enterView(gl_WorkGroupID.z);
     int source = int(push.level);
+    bvec4 readsPixels = source == 0 ? changedQuarters() : bvec4(false);
+    if (source == 0 && !any(readsPixels)) return;
+
     ivec2 group = ivec2(gl_WorkGroupID.xy);
-    if (source == 0 && !hasChanged(group * SIDE * 2)) return;
     ivec2 thread = ivec2(gl_LocalInvocationID.xy);
-    [[unroll]] for (uint corner = 0; corner < 4; corner++) {
-        ivec2 place = thread + quadCorner(corner) * (SIDE / 2);
-        float farthest = farthestBelow(group * SIDE + place, source);
+    [[unroll]] for (uint quarter = 0; quarter < 4; quarter++) {
+        ivec2 place = thread + quadCorner(quarter) * (SIDE / 2);
+        ivec2 texel = group * SIDE + place;
+        float farthest = readsPixels[quarter] ? copyPixelsBelow(texel) : farthestBelow(texel, source);
         partial[place.y][place.x] = farthest;
-        writeIfItExists(group * SIDE + place, source + 1, farthest);
+        writeIfItExists(texel, source + 1, farthest);
     }
     // A texel replaces the first of the four that it is made from, which no other thread reads in that step.
     [[unroll]] for (int step = 1; step < HZB_LEVELS_AT_ONCE; step++) {

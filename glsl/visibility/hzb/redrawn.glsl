@@ -1,4 +1,5 @@
 // Marks the pages of the screen on which the second pass draws. Elsewhere the first pass's HZB is right already.
+// A view that is not cached is cut into pages for this alone: its window is the whole picture.
 #include "visibility/cache/pages.glsl"
 #include "visibility/queue.glsl"
 
@@ -11,6 +12,7 @@ void markRedrawn(PixelBox box) {
     }
 }
 
+// Off screen, none is.
 bool isRedrawn(ivec2 pixel) {
     PageBox page = pagesOf(PixelBox(pixel, pixel));
     return (REDRAWN[page.first_row] & page.bits) != 0;

@@ -10,6 +10,11 @@ layout(set = 1, binding = VIEW_BINDING_BIN_QUEUE) restrict buffer BinBlock { uve
 const int TILE_SIDE = 8;
 const int BIN_SIDE = TILE_SIDE * TILE_SIDE;
 
+// For the bins of masked triangles and of splats, whose code would slow the others.
+uint queueOfCostlyBins() {
+    return push.is_light != 0 ? QUEUE_BINS : QUEUE_COSTLY_BINS;
+}
+
 // The pixels that a triangle may cover once it is cut at the near plane.
 PixelBox clippedBox(vec4 clip[3]) {
     vec2 low = vec2(2);

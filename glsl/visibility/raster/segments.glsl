@@ -66,9 +66,8 @@ void queueSegments(uint large, PixelBox box, ivec2 a, ivec2 b, ivec2 c, bool has
     uint count = divideUp(endLine - firstLine, lines);
 
     // Threads that reserve together must name the same queue.
-    uint queueOfMaskedRuns = push.is_light != 0 ? QUEUE_BINS : QUEUE_MASKED_BINS;
     uint first = reserveSegments(QUEUE_SEGMENTS, QUEUE_BINS, hasMask ? 0 : count);
-    uint firstMasked = MASKS ? reserveSegments(QUEUE_MASKED_SEGMENTS, queueOfMaskedRuns, hasMask ? count : 0) : 0;
+    uint firstMasked = MASKS ? reserveSegments(QUEUE_MASKED_SEGMENTS, queueOfCostlyBins(), hasMask ? count : 0) : 0;
     Region slots = hasMask ? slotsToWrite(push.pass, QUEUE_MASKED_SEGMENTS, firstMasked, count)
                             : slotsToWrite(push.pass, QUEUE_SEGMENTS, first, count);
     [[dont_unroll]] for (int index = 0; index < slots.capacity; index++) {

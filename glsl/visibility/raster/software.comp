@@ -101,8 +101,8 @@ void dropOrQueueLarge(uint slot, uint triangle) {
     }
     if (suitsSegments(snapped[0], snapped[1], snapped[2], hasMask)) {
         queueSegments(large, box, snapped[0], snapped[1], snapped[2], hasMask);
-    } else if (hasMask && push.is_light == 0) {
-        queueBins(QUEUE_MASKED_BINS, large, box);
+    } else if (hasMask) {
+        queueBins(queueOfCostlyBins(), large, box);
     } else {
         queueBins(QUEUE_BINS, large, box);
     }

@@ -80,6 +80,6 @@ void drawOrQueueSplat(PlacedCluster owner, uint id) {
         drawSplatIn(splat, splat.box);
     } else {
         uint large = queueLarge(splat.box, id, LARGE_SPLAT);
-        if (large != NO_SLOT) queueBins(push.is_light != 0 ? QUEUE_BINS : QUEUE_MASKED_BINS, large, splat.box);
+        if (large != NO_SLOT) queueBins(queueOfCostlyBins(), large, splat.box);
     }
 }

@@ -1,4 +1,5 @@
-// A workgroup for each cluster of splats. In software.comp their registers would slow every triangle.
+// A workgroup for each cluster of splats, unless it is packed with the tiny ones. In software.comp their registers
+// would slow every triangle.
 #version 460
 #include "visibility/raster/splat.glsl"
 
