@@ -1,5 +1,5 @@
 // How a splat lies on screen, and where it stops a pixel's ray. The rays through it are taken to be parallel to the one
-// through its centre, as in EWA splatting (Zwicker et al., 2001), so its outline is an ellipse.
+// through its centre, so its outline is an ellipse.
 #include "resident/splat.glsl"
 #include "visibility/transform.glsl"
 
