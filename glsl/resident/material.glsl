@@ -24,8 +24,13 @@ bool hasFlag(uint material, uint flag) {
     return (materials[material].flags & flag) != 0;
 }
 
+// In a map's own UVs, from one pixel to the next along X and Y.
+mat2 stepsAt(MaterialPoint point, TextureRecord map) {
+    return mat2(uvStepFor(map, point.steps[0]), uvStepFor(map, point.steps[1]));
+}
+
 TexelEllipse ellipseAt(MaterialPoint point, TextureRecord map) {
-    return ellipseOf(map, uvFor(map, point.uvs), mat2(uvStepFor(map, point.steps[0]), uvStepFor(map, point.steps[1])));
+    return ellipseOf(map, uvFor(map, point.uvs), stepsAt(point, map));
 }
 
 // White where there is no such map.

@@ -106,6 +106,11 @@ uint reserve(uint pass, uint queue, uint count) {
     return reserveTogether(pass, queue, subgroupAdd(count)) + subgroupExclusiveAdd(count);
 }
 
+// The slots for as many of this thread's `count` items as fit.
+Region reserveSlots(uint pass, uint queue, uint count) {
+    return slotsToWrite(pass, queue, reserve(pass, queue, count), count);
+}
+
 // The slot for one item, or NO_SLOT if it is not wanted or does not fit.
 uint reserveSlot(uint pass, uint queue, bool isWanted) {
     uvec4 wanting = subgroupBallot(isWanted);

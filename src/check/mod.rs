@@ -33,6 +33,7 @@ macro_rules! ensure {
 }
 
 mod backgrounds;
+mod barrier_counts;
 mod barriers;
 mod box_tree;
 mod cameras;

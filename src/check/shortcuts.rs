@@ -1,20 +1,17 @@
 //! The tuned frame leaves out steps where it can. Each shortcut must give what the long way does.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU32, Ordering},
-};
-
 use glam::{DVec2, DVec3, UVec2};
 
 use super::{
-    Checked, Rig, compare,
+    Checked, Rig,
+    barrier_counts::BarrierCounts,
+    compare,
     film::{Film, total},
     rig::During,
     scenes::{Yard, face_pixels, spanning},
     shapes::{self, HILLS, Prop, ROCK, SQUARE},
     splats::CLOUD,
-    stage::{Frame, Stage, at, settings},
+    stage::{Stage, at, settings},
 };
 use crate::{
     Settings,
@@ -130,6 +127,7 @@ fn ranges_of_leaves_hold_the_cut(rig: &Rig) -> Checked {
 
 /// A light pass has masked clusters, large triangles and large splats share their queues with the rest.
 fn a_light_pass_draws_what_a_heavy_one_does(rig: &Rig) -> Checked {
+    const BETWEEN_QUEUES: &str = "one software queue -> the next";
     let mut stage = Stage::new(rig, Settings { raster: Raster::Software, error_pixels: 25.0, ..settings() })?;
     stage.place(&HILLS, at([0.0, -2.0, -6.0], [6.0; 3]))?;
     stage.place(&ROCK, at([2.0, 0.0, -5.0], [1.0; 3]))?;
@@ -140,18 +138,13 @@ fn a_light_pass_draws_what_a_heavy_one_does(rig: &Rig) -> Checked {
     }
     stage.still()?;
 
-    let barriers = Arc::new(AtomicU32::new(0));
-    let counted = barriers.clone();
-    stage.renderer.filter_barriers(Arc::new(move |name| {
-        counted.fetch_add((name == "one software queue -> the next").into(), Ordering::Relaxed);
-        true
-    }));
-    let shoot =
-        |stage: &mut Stage| -> Checked<(Frame, u32)> { Ok((stage.frame()?, barriers.swap(0, Ordering::Relaxed))) };
-    let (light, light_barriers) = shoot(&mut stage)?;
+    let barriers = BarrierCounts::of(&mut stage.renderer);
+    let light = stage.frame()?;
+    let [light_barriers] = barriers.take([BETWEEN_QUEUES]);
     // New queues know nothing of the frames before, and take the first pass for heavy.
     stage.change(|settings| settings.queue_entries *= 2)?;
-    let (heavy, heavy_barriers) = shoot(&mut stage)?;
+    let heavy = stage.frame()?;
+    let [heavy_barriers] = barriers.take([BETWEEN_QUEUES]);
     ensure!(light_barriers < heavy_barriers, "{light_barriers} barriers between queues, and then {heavy_barriers}");
     compare::same(&heavy.depth, &light.depth)?;
     let large = total(&[heavy], |report| report.first.large_triangles);

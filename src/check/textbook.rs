@@ -1,14 +1,10 @@
 //! The textbook form of each stage draws what the tuned form does, bit for bit.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU32, Ordering},
-};
-
 use glam::DAffine3;
 
 use super::{
     Checked, Rig,
+    barrier_counts::BarrierCounts,
     compare::{self, CLIPPING},
     film::{Film, total},
     rig::During,
@@ -86,12 +82,8 @@ fn all_stages_under_each_occlusion(rig: &Rig) -> Checked {
 /// An HZB that hid nothing would draw the same picture too.
 fn the_hzb_hides_the_same(rig: &Rig) -> Checked {
     let (mut stage, film) = yard(rig)?;
-    let steps = Arc::new(AtomicU32::new(0));
-    let counted = steps.clone();
-    stage.renderer.filter_barriers(Arc::new(move |name| {
-        counted.fetch_add((name == "HZB levels -> coarser levels").into(), Ordering::Relaxed);
-        true
-    }));
+    const BETWEEN_LEVELS: &str = "HZB levels -> coarser levels";
+    let barriers = BarrierCounts::of(&mut stage.renderer);
     let mut hidden_under = |reference| -> Checked<Vec<_>> {
         stage.renderer.declare_cut();
         let frames = film.replay(&mut stage, |settings| {
@@ -102,13 +94,13 @@ fn the_hzb_hides_the_same(rig: &Rig) -> Checked {
         Ok(passes.map(|pass| [pass.instances.occluded, pass.nodes.occluded, pass.clusters.occluded]).collect())
     };
     let tuned = hidden_under(NONE)?;
-    let tuned_steps = steps.swap(0, Ordering::Relaxed);
+    let [tuned_steps] = barriers.take([BETWEEN_LEVELS]);
     let textbook = hidden_under(ReferenceStages { hzb: true, ..NONE })?;
     // This picture's HZB has seven levels, which the tuned form makes in one dispatch.
-    let textbook_steps = steps.load(Ordering::Relaxed);
+    let [textbook_steps, hzbs] = barriers.take([BETWEEN_LEVELS, "hardware pixels, kept clusters -> HZB"]);
     ensure!(
-        textbook_steps > 0 && textbook_steps.is_multiple_of(6) && tuned_steps == 0,
-        "{textbook_steps} steps between levels, against {tuned_steps}"
+        hzbs > 0 && textbook_steps == 6 * hzbs && tuned_steps == 0,
+        "{textbook_steps} steps between the levels of {hzbs} HZBs, against {tuned_steps}"
     );
     ensure!(textbook == tuned && tuned.as_flattened().iter().any(|&count| count > 0), "{textbook:?} are not {tuned:?}");
     Ok(())

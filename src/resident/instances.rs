@@ -12,7 +12,7 @@ use crate::{
     Result,
     gpu::{Buffer, Commands, Gpu, barrier::*},
     model::largest_singular_value,
-    scene::{Change, Placement, Scene},
+    scene::{Placement, Scene},
 };
 
 /// Fewer records than this are not worth another thread.
@@ -43,8 +43,8 @@ impl Instances {
         })
     }
 
-    /// Uploads new instances, and stages moved ones. Returns the greatest change to any.
-    pub fn upload(&mut self, cmd: &mut Commands, scene: &mut Scene, poses: &mut Poses, frame: u32) -> Result<Change> {
+    /// Uploads new instances, and stages moved ones. Says whether any has come or gone.
+    pub fn upload(&mut self, cmd: &mut Commands, scene: &mut Scene, poses: &mut Poses, frame: u32) -> Result<bool> {
         if frame.is_multiple_of(FRAMES_A_RECORD) {
             scene.mark_instances_changed();
         }
@@ -80,11 +80,7 @@ impl Instances {
         if move_count > 0 {
             cmd.upload(&self.moves, 0, bytemuck::cast_slice(&self.staged_moves))?;
         }
-        Ok(match (replaced.len(), move_count) {
-            (0, 0) => Change::None,
-            (0, _) => Change::Edited,
-            _ => Change::Replaced,
-        })
+        Ok(!replaced.is_empty())
     }
 
     pub fn move_count(&self) -> u32 {

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Result,
     gpu::{Commands, DescriptorSet, Gpu, SetContents, SetLayout, barrier::*},
-    scene::{Change, Scene, SceneMesh, Stamp},
+    scene::{Scene, SceneMesh, Stamp},
 };
 
 /// What a view must know of the scene in one frame.
@@ -105,7 +105,7 @@ impl ResidentScene {
         if !meshes.is_empty() {
             self.replace_meshes(cmd, &meshes)?;
         }
-        let instances = self.instances.upload(cmd, scene, &mut self.poses, frame)?;
+        let has_other_instances = self.instances.upload(cmd, scene, &mut self.poses, frame)?;
         self.poses.upload(cmd)?;
         self.streamer.upload(cmd)?;
         self.textures.upload(cmd)?;
@@ -118,7 +118,7 @@ impl ResidentScene {
             instance_count: scene.instance_end(),
             has_occluders: scene.has_occluders(),
             is_new,
-            has_come_or_gone: is_new || instances == Change::Replaced || !meshes.is_empty(),
+            has_come_or_gone: is_new || has_other_instances || !meshes.is_empty(),
             move_count: self.instances.move_count(),
         })
     }

@@ -30,7 +30,6 @@ pub use intrinsics::Intrinsics;
 pub use lighting::{Background, Lighting};
 pub(crate) use placement::{Appearance, SceneMesh};
 pub use placement::{InstanceId, MeshId, Placement};
-pub(crate) use slots::Change;
 pub(crate) use stamp::Stamp;
 pub(crate) use surroundings::Surroundings;
 pub use world::Scene;

@@ -15,16 +15,6 @@ pub(super) struct Key {
     generation: u32,
 }
 
-/// What has happened to a slot since the renderer last looked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Change {
-    None,
-    /// It holds the same thing, altered.
-    Edited,
-    /// It was filled, emptied or both.
-    Replaced,
-}
-
 #[derive(Clone, Debug)]
 enum Content<T> {
     Empty,
@@ -241,6 +231,12 @@ mod tests {
     use std::collections::{BTreeMap, HashMap};
 
     use super::*;
+
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    enum Change {
+        Edited,
+        Replaced,
+    }
 
     #[test]
     fn it_holds_and_reports_what_a_plain_map_would() {

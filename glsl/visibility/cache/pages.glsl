@@ -43,5 +43,6 @@ ivec2 pixelStoredAt(ivec2 place) {
 }
 
 bool isInDirtyPage(ivec2 storedPixel) {
-    return touchesDirtyPage(PixelBox(pixelStoredAt(storedPixel), pixelStoredAt(storedPixel)));
+    ivec2 pixel = pixelStoredAt(storedPixel);
+    return touchesDirtyPage(PixelBox(pixel, pixel));
 }

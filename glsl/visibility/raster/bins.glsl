@@ -57,9 +57,8 @@ void queueBins(uint queue, uint large, PixelBox box) {
     // Bins start on a tile, so that a tile is one texel of the HZB.
     ivec2 start = box.first & ~(TILE_SIDE - 1);
     ivec2 bins = (box.last - start) / BIN_SIDE + 1;
-    uint first = reserve(push.pass, queue, bins.x * bins.y);
     // One thread may write hundreds, and all its workgroup waits. So the loop asks nothing about room.
-    Region slots = slotsToWrite(push.pass, queue, first, bins.x * bins.y);
+    Region slots = reserveSlots(push.pass, queue, bins.x * bins.y);
     ivec2 origin = start;
     for (uint slot = slots.start; slot < slots.start + slots.capacity; slot++) {
         bin_queue[slot] = uvec2(large, packXy(origin));

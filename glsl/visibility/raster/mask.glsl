@@ -79,7 +79,7 @@ bool passesCutoff(Mask mask, Barycentrics weights, ivec2 pixel, uint seed) {
     if (!hasImage(map) || alpha < cutoff) return alpha >= cutoff;
 
     MaterialPoint point = pointOf(mask, weights);
-    mat2 steps = mat2(uvStepFor(map, point.steps[0]), uvStepFor(map, point.steps[1]));
+    mat2 steps = stepsAt(point, map);
     vec2 texelsSpanned = vec2(length(steps[0] * map.size), length(steps[1] * map.size));
     vec2 offset = offsetInPixel(pixel) * smoothstep(1.5, 2, texelsSpanned);
     vec2 uv = uvFor(map, point.uvs) + steps * offset;

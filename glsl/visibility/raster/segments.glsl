@@ -50,7 +50,7 @@ uint reserveSegments(uint queue, uint queueOfRuns, uint count) {
     uint first = reserve(push.pass, queue, count);
     uint firstRun = divideUp(first, SEGMENTS_A_RUN);
     uint runs = divideUp(first + count, SEGMENTS_A_RUN) - firstRun;
-    Region slots = slotsToWrite(push.pass, queueOfRuns, reserve(push.pass, queueOfRuns, runs), runs);
+    Region slots = reserveSlots(push.pass, queueOfRuns, runs);
     [[dont_unroll]] for (uint run = 0; run < slots.capacity; run++) {
         bin_queue[slots.start + run] = uvec2(RUN_OF_SEGMENTS + queue, firstRun + run);
     }
@@ -69,7 +69,7 @@ void queueSegments(uint large, PixelBox box, ivec2 a, ivec2 b, ivec2 c, bool has
     uint first = reserveSegments(QUEUE_SEGMENTS, QUEUE_BINS, hasMask ? 0 : count);
     uint firstMasked = MASKS ? reserveSegments(QUEUE_MASKED_SEGMENTS, queueOfCostlyBins(), hasMask ? count : 0) : 0;
     Region slots = hasMask ? slotsToWrite(push.pass, QUEUE_MASKED_SEGMENTS, firstMasked, count)
-                            : slotsToWrite(push.pass, QUEUE_SEGMENTS, first, count);
+                           : slotsToWrite(push.pass, QUEUE_SEGMENTS, first, count);
     [[dont_unroll]] for (int index = 0; index < slots.capacity; index++) {
         int line = firstLine + index * lines;
         bin_queue[slots.start + index] = packSegment(Segment(large, isUpright, line, min(lines, endLine - line)));

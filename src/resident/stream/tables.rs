@@ -155,14 +155,14 @@ impl Tables {
 }
 
 fn leaves_from_coarse_to_fine(mesh: &BakedMesh, first_node: u32) -> Vec<LeafRecord> {
-    let children = mesh.nodes.iter().flat_map(|node| node.centers_errors.iter().zip(node.parts));
-    let mut leaves: Vec<_> = (children.zip(first_node * WIDTH..))
-        .filter(|((_, part), _)| *part != 0)
-        .map(|((errors, _), child)| LeafRecord { child, errors: errors.tag })
-        .collect();
+    let children = mesh.nodes.iter().flat_map(|node| (0..NODE_WIDTH).map(move |lane| (node, lane)));
+    let record = |((node, lane), child): ((&Node, usize), u32)| {
+        Some((node.leaf(lane)?.parent_error, LeafRecord { child, errors: node.centers_errors[lane].tag }))
+    };
+    let mut leaves: Vec<_> = children.zip(first_node * WIDTH..).filter_map(record).collect();
     // Positive halves order as their bits do.
-    leaves.sort_by_key(|leaf| Reverse(leaf.errors >> 16));
-    leaves
+    leaves.sort_by_key(|&(parent_error, _)| Reverse(parent_error));
+    leaves.into_iter().map(|(_, leaf)| leaf).collect()
 }
 
 /// It shares the centre of the largest, which as a rule holds the others already.
