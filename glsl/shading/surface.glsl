@@ -9,6 +9,8 @@ const float PLAIN_REFLECTANCE = 0.04;
 
 // Normals that spread by an angle with a smaller sine are lit as one.
 const float LEAST_SPREAD = 0.12;
+// Makes up for a lean's rounding, which must not spread ridges along themselves: a low sun would catch that.
+const float LEAN_ROUNDING = 1.1;
 
 struct Surface {
     vec3 local; // in the mesh
@@ -130,18 +132,18 @@ mat3 normalAxesOf(InstanceRecord instance) {
 vec3 leanAt(Triangle triangle, vec3 weights) {
     if (!has(triangle.placed.cluster, HAS_LEAN)) return vec3(0);
     vec3 axis = vec3(0);
-    float squaredLength = 0;
+    float share = 0;
     // Unrolled, this would take registers from every pixel. The corners take turns at being the first.
     [[dont_unroll]] for (uint turn = 0; turn < 3; turn++) {
         vec3 lean = attributesAt(triangle, 0).lean;
         // An axis has no sign, so each is turned to agree with those before it.
         axis += lean * (dot(lean, axis) < 0 ? -weights.x : weights.x);
-        squaredLength += dot(lean, lean) * weights.x;
+        share += dot(lean, lean) * weights.x;
         triangle.vertices = triangle.vertices.yzx;
         weights = weights.yzx;
     }
     InstanceRecord instance = triangle.placed.instance;
-    return normalizeOr(axesOf(instance) / instance.scale * axis, vec3(0)) * sqrt(squaredLength);
+    return normalizeOr(axesOf(instance) / instance.scale * axis, vec3(0)) * sqrt(share);
 }
 
 // A coarse level's normal is the mean of many. Four lobes that tilt from it by their spread have the same mean and
@@ -152,17 +154,23 @@ void spreadNormal(inout Surface surface) {
     surface.has_lobes = sine > LEAST_SPREAD;
     vec3 first = normalizeOr(cross(surface.normal, surface.to_eye + 1e-4), vec3(0)) * sine;
     vec3 second = cross(first, surface.normal);
-    float excess = min(dot(surface.lean, surface.lean), sine * sine);
-    if (excess > 0) {
-        vec3 minor = normalizeOr(cross(surface.normal, surface.lean), vec3(0));
-        vec3 major = cross(minor, surface.normal) * sqrt((sine * sine + excess) / 2);
-        minor *= sqrt(max(sine * sine - excess, 0) / 2);
-        first = major + minor;
-        second = major - minor;
+    vec3 mean = surface.normal * sqrt(1 - sine * sine);
+    surface.lobe_normals = mat4x3(mean + second, mean - second, mean + first, mean - first);
+    vec4 areas = vec4(1);
+
+    float share = min(dot(surface.lean, surface.lean) * LEAN_ROUNDING, 1);
+    if (share > 0) {
+        vec3 axis = normalize(surface.lean);
+        vec3 aside = normalizeOr(cross(surface.normal, axis), vec3(0)) * sine * sqrt((1 - share) / 2);
+        // Where the lines along the axis meet the unit sphere. The nearer ends have more area, which keeps the mean.
+        float offset = dot(mean, axis);
+        vec2 steps = vec2(1, -1) * sqrt(offset * offset + sine * sine * (1 + share) / 2) - offset;
+        vec3 ahead = mean + axis * steps.x;
+        vec3 behind = mean + axis * steps.y;
+        surface.lobe_normals = mat4x3(ahead + aside, ahead - aside, behind + aside, behind - aside);
+        areas = abs(steps.yyxx) + 1e-6;
     }
-    vec3 up = surface.normal * sqrt(1 - sine * sine);
-    surface.lobe_normals = mat4x3(up + second, up - second, up + first, up - first);
-    vec4 seen = max(surface.to_eye * surface.lobe_normals, 1e-4);
+    vec4 seen = areas * max(surface.to_eye * surface.lobe_normals, 1e-4);
     surface.lobe_shares = seen / sumOf(seen);
 }
 

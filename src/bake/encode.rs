@@ -136,7 +136,7 @@ impl Fields {
 
 fn encode_spreads(fields: &mut Fields, meshlet: &Meshlet) {
     let spreads = meshlet.vertices.iter().map(|vertex| vertex.spread);
-    let has_lean = spreads.clone().any(|spread| spread.lean.vector().length().min(spread.sine()) >= LEAST_LEAN);
+    let has_lean = spreads.clone().any(|spread| spread.lean.vector().length() * spread.sine() >= LEAST_LEAN);
     fields.flag(HAS_LEAN, has_lean);
     for (index, spread) in spreads.enumerate() {
         let sine = (spread.sine() * mask(SPREAD_BITS) as f32).round() as u32;

@@ -2,8 +2,18 @@
 //!
 //! The flanks of parallel ridges all tilt across them. They catch other light than bumps as steep, which tilt every way.
 
+use std::{
+    iter::Sum,
+    ops::{Add, AddAssign, Mul},
+};
+
 use bytemuck::{Pod, Zeroable};
-use glam::{I8Vec3, Vec2, Vec3A};
+use glam::{I8Vec3, Vec2, Vec3A, Vec3Swizzles};
+
+/// Normals whose mean is longer catch much the same light whichever way they tilt.
+const SMOOTH_COSINE: f32 = 0.99;
+/// So do those whose variance is no more than this much greater along one axis than across it.
+const LEAST_EXCESS: f32 = 1e-3;
 
 /// Of the normals that one vertex stands for.
 #[repr(C)]
@@ -24,8 +34,11 @@ impl Spread {
     }
 }
 
-/// The axis along which normals tilt most, of either sign. Its squared length is how much greater their variance is
-/// along it than across it: nothing for bumps, and all of their spread for ridges.
+/// The axis along which normals differ most, of either sign. Its squared length is the share of their variance that
+/// lies along it alone: 0 for bumps, and 1 for ridges.
+///
+/// For ridges it runs from one flank's normal to the other's. So it is square to their mean only if the flanks are
+/// equally wide, and otherwise says how unequal they are.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub(super) struct Lean(I8Vec3);
@@ -36,60 +49,125 @@ impl Lean {
     }
 }
 
-/// Adds up tilts from one normal. Each is squared as a complex number, which doubles its angle. So opposite tilts add,
-/// and those at right angles cancel.
-#[derive(Clone)]
-pub(super) struct LeanSum {
-    axes: [Vec3A; 2],
-    squares: Vec2,
-    weight: f32,
+/// The first and second moments of some normals. Unlike a spread, these can be averaged.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Moments {
+    pub mean: Vec3A,
+    /// A symmetric matrix: its diagonal, and XY, YZ and ZX.
+    squares: Vec3A,
+    products: Vec3A,
 }
 
-impl LeanSum {
-    pub fn around(normal: Vec3A) -> Self {
-        Self { axes: normal.normalize_or(Vec3A::Y).any_orthonormal_pair().into(), squares: Vec2::ZERO, weight: 0.0 }
+impl Moments {
+    pub fn of(mean: Vec3A, lean: Lean) -> Self {
+        let variance = (1.0 - mean.length_squared()).max(0.0);
+        let lean = lean.vector();
+        let share = lean.length_squared();
+        // What does not lean spreads evenly in a plane, which holds the lean and lies across the mean.
+        let even = variance * (1.0 - share) / 2.0;
+        let up = mean - lean * (lean.dot(mean) / share.max(1e-6));
+        let mut moments = Self { mean, squares: Vec3A::splat(even), products: Vec3A::ZERO };
+        moments.add_square(mean, 1.0);
+        moments.add_square(lean, variance);
+        moments.add_square(up, -even / up.length_squared().max(1e-6));
+        moments
     }
 
-    /// A piece of surface whose mean normal is off by `tilt`, and which has a `lean` of its own round that.
-    pub fn add(&mut self, tilt: Vec3A, lean: Lean, weight: f32) {
-        let square = |vector: Vec3A| {
-            let in_plane = Vec2::from(self.axes.map(|axis| axis.dot(vector)));
-            in_plane.rotate(in_plane)
-        };
-        self.squares += (square(tilt) + square(lean.vector())) * weight;
-        self.weight += weight;
+    fn add_square(&mut self, vector: Vec3A, weight: f32) {
+        self.squares += vector * weight * vector;
+        self.products += vector * weight * vector.yzx();
     }
 
-    pub fn mean(&self) -> Lean {
-        let square = self.squares / self.weight.max(f32::MIN_POSITIVE);
-        let root = ((square.length() + Vec2::new(square.x, -square.x)) / 2.0).max(Vec2::ZERO).sqrt();
-        let vector = self.axes[0] * root.x + self.axes[1] * root.y.copysign(square.y);
-        Lean((vector * f32::from(i8::MAX)).round().as_i8vec3())
+    /// The mean product of the normals' parts along `a` and `b`.
+    fn between(&self, a: Vec3A, b: Vec3A) -> f32 {
+        self.squares.dot(a * b) + self.products.dot(a * b.yzx() + a.yzx() * b)
+    }
+
+    /// For moments whose weights add up to 1.
+    pub fn lean(&self) -> Lean {
+        let (up, height) = self.mean.normalize_and_length();
+        if !(1e-3..SMOOTH_COSINE).contains(&height) {
+            return Lean::default();
+        }
+        let (x, y) = up.any_orthonormal_pair();
+        let [xx, yy] = [x, y].map(|axis| self.between(axis, axis));
+        // As a complex number this is the axis squared, which doubles its angle: opposite tilts add.
+        let square = Vec2::new(xx - yy, 2.0 * self.between(x, y));
+        let excess = square.length();
+        if excess < LEAST_EXCESS {
+            return Lean::default();
+        }
+        let root = ((excess + Vec2::new(square.x, -square.x)) / (2.0 * excess)).max(Vec2::ZERO).sqrt();
+        let across = x * root.x + y * root.y.copysign(square.y);
+
+        let [most, least] = [excess, -excess].map(|excess| (xx + yy + excess) / 2.0);
+        let axis = across + up * (self.between(across, up) / most);
+        let along = most * axis.length_squared();
+        let share = ((along - least) / (along + least)).clamp(0.0, 1.0);
+        Lean((axis.normalize_or_zero() * share.sqrt() * f32::from(i8::MAX)).round().as_i8vec3())
+    }
+}
+
+impl Add for Moments {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            mean: self.mean + other.mean,
+            squares: self.squares + other.squares,
+            products: self.products + other.products,
+        }
+    }
+}
+
+impl AddAssign for Moments {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sum for Moments {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), Self::add)
+    }
+}
+
+impl Mul<f32> for Moments {
+    type Output = Self;
+
+    fn mul(self, factor: f32) -> Self {
+        Self { mean: self.mean * factor, squares: self.squares * factor, products: self.products * factor }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::f32::consts::FRAC_PI_2;
+
     use glam::Quat;
 
     use super::*;
 
     #[test]
-    fn ridges_lean_across_themselves_and_pyramids_do_not() {
+    fn ridges_lean_from_flank_to_flank_and_pyramids_do_not() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..100 {
             let turn = Quat::from_array([(); 4].map(|()| random.f32() - 0.5)).normalize();
-            let (normal, [across, along]) = (turn * Vec3A::Z, [Vec3A::X, Vec3A::Y].map(|axis| turn * axis * 0.6));
-            let mean_of = |pieces: &[(Vec3A, Lean)]| {
-                let mut sum = LeanSum::around(normal);
-                pieces.iter().for_each(|&(tilt, lean)| sum.add(tilt, lean, 3.0));
-                sum.mean()
+            let (steep, gentle) = (0.8, 0.2 + 0.6 * random.f32());
+            let flanks = [steep, -gentle].map(|sine: f32| Vec3A::new(sine, 0.0, (1.0 - sine * sine).sqrt()));
+            // These areas make the mean point along Z.
+            let ridges = |turn: Quat| {
+                let [first, second] = flanks.map(|flank| Moments::of(turn * flank, Lean::default()));
+                (first * gentle + second * steep) * (steep + gentle).recip()
             };
-            let [ridges, furrows] = [across, along].map(|tilt| mean_of(&[tilt, -tilt].map(|it| (it, Lean::default()))));
-            for lean in [ridges, mean_of(&[(Vec3A::ZERO, ridges), (-across, Lean::default())])] {
-                assert!(lean.vector().distance(across).min(lean.vector().distance(-across)) < 0.015);
+            let stored = |moments: Moments| Moments::of(moments.mean, moments.lean());
+            let expected = turn * (flanks[0] - flanks[1]).normalize();
+            for lean in [ridges(turn), stored(ridges(turn))].map(|it| it.lean().vector()) {
+                assert!(lean.distance(expected).min(lean.distance(-expected)) < 0.02, "{lean} for {expected}");
             }
-            assert!(mean_of(&[(Vec3A::ZERO, ridges), (Vec3A::ZERO, furrows)]).vector().length() < 0.1);
+            let side = |quarters: u8| stored(ridges(turn * Quat::from_rotation_z(f32::from(quarters) * FRAC_PI_2)));
+            let pyramids = (0..4).map(side).sum::<Moments>() * 0.25;
+            assert!(pyramids.lean().vector().length_squared() < 0.02);
         }
     }
 }

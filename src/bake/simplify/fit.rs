@@ -2,18 +2,22 @@
 //!
 //! A vertex then holds the mean of the source round it, as a texel of a mipmap does, and not one point's value.
 
-use glam::{Vec2, Vec4};
+use glam::{Quat, Vec2, Vec4};
 
 use super::{
     look::Look,
-    surface::{EditableSurface, Wedge, look_at},
+    surface::{EditableSurface, look_at},
 };
-use crate::bake::{distance::nearest, evidence::Witness, spread::LeanSum};
+use crate::bake::{
+    distance::nearest,
+    evidence::Witness,
+    spread::{Lean, Moments},
+};
 
 /// The first brings each wedge to the mean of the source, and later ones bring back contrast.
 const ROUNDS: usize = 2;
 /// Normals that spread by a smaller angle catch much the same light whichever way they tilt.
-const SMOOTH_COSINE: f32 = 0.97;
+const ROUGH_COSINE: f32 = 0.97;
 
 /// A witness, and where it lies.
 pub(super) struct LocatedWitness {
@@ -24,8 +28,8 @@ pub(super) struct LocatedWitness {
 }
 
 impl EditableSurface {
-    /// Returns at most two witnesses for each triangle.
-    pub fn fit_looks(&mut self, has_colors: bool) -> Vec<Witness> {
+    /// `pixel` is the width of the least one in which the surface will be seen. Returns at most two witnesses a triangle.
+    pub fn fit_looks(&mut self, has_colors: bool, pixel: f32) -> Vec<Witness> {
         let mut placed = Vec::with_capacity(self.samples.len());
         for (triangle, _) in self.live_triangles() {
             let [a, b, c] = self.positions(triangle);
@@ -36,21 +40,25 @@ impl EditableSurface {
         let ranges = has_colors.then(|| self.color_ranges(&placed));
         (0..ROUNDS).for_each(|_| self.relax(&placed, ranges.as_deref()));
         self.fit_leans(&placed);
+        self.blur_normals(&placed, pixel);
+        if has_colors {
+            self.blur_colors(&placed, pixel);
+        }
         self.thin_out(&placed)
     }
 
-    fn shares(&self, placed: &LocatedWitness) -> impl Iterator<Item = (usize, f32)> {
+    pub fn shares(&self, placed: &LocatedWitness) -> impl Iterator<Item = (usize, f32)> {
         let wedges = self.triangle(placed.triangle).map(|corner| corner.wedge as usize);
         wedges.into_iter().zip([1.0 - placed.at.x - placed.at.y, placed.at.x, placed.at.y])
     }
 
     /// What its triangle shows where a witness lies.
-    fn shown_at(&self, placed: &LocatedWitness) -> Look {
+    pub fn shown_at(&self, placed: &LocatedWitness) -> Look {
         look_at(self.triangle(placed.triangle).map(|corner| &self.wedges[corner.wedge as usize]), placed.at)
     }
 
     /// For each wedge, the least and greatest colour that it or its witnesses have.
-    fn color_ranges(&self, all: &[LocatedWitness]) -> Vec<[Vec4; 2]> {
+    pub fn color_ranges(&self, all: &[LocatedWitness]) -> Vec<[Vec4; 2]> {
         let mut ranges: Vec<_> = self.wedges.iter().map(|wedge| [wedge.look.color; 2]).collect();
         for placed in all {
             let color = self.samples[placed.sample as usize].look.color;
@@ -87,22 +95,20 @@ impl EditableSurface {
 
     /// Finds which way the witnesses tilt from the normals that are shown where they lie.
     fn fit_leans(&mut self, all: &[LocatedWitness]) {
-        let sum_for =
-            |wedge: &Wedge| (wedge.look.normal.w < SMOOTH_COSINE).then(|| LeanSum::around(wedge.look.direction()));
-        let mut sums: Vec<_> = self.wedges.iter().map(sum_for).collect();
-        for placed in all {
-            if self.shares(placed).all(|(wedge, _)| sums[wedge].is_none()) {
-                continue;
-            }
+        let is_rough = |wedge: usize| self.wedges[wedge].look.normal.w < ROUGH_COSINE;
+        let mut sums = vec![(Moments::default(), 0f32); self.wedges.len()];
+        for placed in all.iter().filter(|placed| self.shares(placed).any(|(wedge, _)| is_rough(wedge))) {
             let witness = &self.samples[placed.sample as usize];
             let (own, shown) = (witness.look.mean_normal(), self.shown_at(placed).direction());
-            let tilt = own - shown * own.dot(shown);
-            for (wedge, share) in self.shares(placed) {
-                sums[wedge].iter_mut().for_each(|sum| sum.add(tilt, witness.lean, witness.area * share));
+            for (wedge, share) in self.shares(placed).filter(|&(wedge, _)| is_rough(wedge)) {
+                // A curve that the triangle follows is no tilt.
+                let unbent = Quat::from_rotation_arc(shown.into(), self.wedges[wedge].look.direction().into()) * own;
+                sums[wedge].0 += Moments::of(unbent, witness.lean) * (witness.area * share);
+                sums[wedge].1 += witness.area * share;
             }
         }
-        for (wedge, sum) in self.wedges.iter_mut().zip(sums).filter(|(wedge, _)| !wedge.is_locked) {
-            wedge.vertex.spread.lean = sum.map(|sum| sum.mean()).unwrap_or_default();
+        for (wedge, (sum, area)) in self.wedges.iter_mut().zip(sums).filter(|(wedge, _)| !wedge.is_locked) {
+            wedge.vertex.spread.lean = if area.is_normal() { (sum * area.recip()).lean() } else { Lean::default() };
         }
     }
 }

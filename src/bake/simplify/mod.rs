@@ -12,8 +12,10 @@
 
 mod areas;
 mod bend;
+mod blur;
 mod collapse;
 mod components;
+mod diffusion;
 mod errors;
 mod fan;
 mod fit;
@@ -253,7 +255,7 @@ impl<'a> Simplifier<'a> {
         errors.distance += components.restore_areas(&mut surface, errors.distance, context.grid);
         errors.distance = surface.farthest_probe(errors.distance);
         surface.lay_down_samples();
-        let witnesses = surface.fit_looks(context.palette.has_coarse_colors());
+        let witnesses = surface.fit_looks(context.palette.has_coarse_colors(), errors.cost());
         for point in surface.points.iter().filter(|point| !point.is_locked) {
             context.clearances.tighten(point.id, point.clearance);
         }

@@ -3,7 +3,10 @@
 use glam::{Vec2, Vec3A};
 
 use super::look::Look;
-use crate::bake::{evidence::Witness, spread::Lean};
+use crate::bake::{
+    evidence::Witness,
+    spread::{Lean, Moments},
+};
 
 /// What stands for 1 in a witness's normal.
 const NORMAL_ONE: f32 = i16::MAX as f32;
@@ -22,6 +25,10 @@ impl SurfaceSample {
         let Witness { position, area, uvs, mean_normal, lean, .. } = witness;
         let look = Look::new(mean_normal.as_vec3() / NORMAL_ONE, witness.color());
         Self { position: position.into(), look, lean, uvs, area }
+    }
+
+    pub fn normals(&self) -> Moments {
+        Moments::of(Vec3A::from_vec4(self.look.normal) * self.look.normal.w, self.lean)
     }
 
     pub fn into_witness(self, triangle: u32) -> Witness {

@@ -121,7 +121,7 @@ impl Sides {
 }
 
 /// Whether two wedges at one point differ only in what can be averaged.
-fn can_fade(a: &Wedge, b: &Wedge) -> bool {
+pub(super) fn can_fade(a: &Wedge, b: &Wedge) -> bool {
     let [first, second] =
         [a, b].map(|wedge| (wedge.vertex.material, wedge.vertex.uvs, Vec4::from(wedge.vertex.tangent).w));
     first == second && a.look.direction().dot(b.look.direction()) > OPPOSITE_COSINE

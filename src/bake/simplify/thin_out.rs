@@ -5,7 +5,7 @@
 use glam::{Vec2, Vec3A, Vec4};
 
 use super::{fit::LocatedWitness, look::Look, sample::SurfaceSample, surface::EditableSurface};
-use crate::bake::{evidence::Witness, spread::LeanSum};
+use crate::bake::{evidence::Witness, spread::Moments};
 
 /// The witnesses in one half of a triangle.
 struct Half<'a> {
@@ -16,21 +16,21 @@ struct Half<'a> {
     // Means by area.
     position: Vec3A,
     uvs: [Vec2; 2],
-    normal: Vec3A,
+    normals: Moments,
     color: Vec4,
 }
 
 impl<'a> Half<'a> {
     fn new(triangle: u32, first: &'a SurfaceSample) -> Self {
         let SurfaceSample { position, uvs, .. } = *first;
-        Self { triangle, first, area: 0.0, position, uvs, normal: Vec3A::ZERO, color: Vec4::ZERO }
+        Self { triangle, first, area: 0.0, position, uvs, normals: Moments::default(), color: Vec4::ZERO }
     }
 
     fn add(&mut self, sample: &SurfaceSample) {
         let share = sample.area / self.area;
         self.position += (sample.position - self.first.position) * share;
         (0..2).for_each(|set| self.uvs[set] += (sample.uvs[set] - self.first.uvs[set]) * share);
-        self.normal += Vec3A::from_vec4(sample.look.normal) * (sample.look.normal.w * share);
+        self.normals += sample.normals() * share;
         self.color += sample.look.color * share;
     }
 }
@@ -40,13 +40,11 @@ impl EditableSurface {
         let (mut halves, members) = self.halves(all);
         members.iter().for_each(|&(half, sample)| halves[half].area += sample.area);
         members.iter().for_each(|&(half, sample)| halves[half].add(sample));
-        let mut leans: Vec<_> = halves.iter().map(|half| LeanSum::around(half.normal)).collect();
-        members.iter().for_each(|&(half, it)| leans[half].add(it.look.mean_normal(), it.lean, it.area));
-        let leans: Vec<_> = leans.iter().map(LeanSum::mean).collect();
-        let witness = |(Half { triangle, area, position, uvs, normal, color, .. }, lean)| {
-            SurfaceSample { position, look: Look::new(normal.into(), color), lean, uvs, area }.into_witness(triangle)
+        let witness = |Half { triangle, area, position, uvs, normals, color, .. }| {
+            let look = Look::new(normals.mean.into(), color);
+            SurfaceSample { position, look, lean: normals.lean(), uvs, area }.into_witness(triangle)
         };
-        halves.into_iter().zip(leans).map(witness).collect()
+        halves.into_iter().map(witness).collect()
     }
 
     /// The halves that have any witness, and each witness with its half.

@@ -1,0 +1,130 @@
+//! Blurs, over about a pixel, the looks that a level's triangles are too few to follow.
+//!
+//! Where a pattern is nearly as fine as the triangles, fitting aliases it: each wedge takes after the ridge or stripe
+//! that it happens to lie on. That shows as blotches, and as a wrong tone, since the eye no longer sees more of the
+//! normals that face it. Triangles that do follow the source are left sharp.
+
+use std::ops::Range;
+
+use glam::{Vec3A, Vec4};
+
+use super::{
+    diffusion::{Diffusion, Linear},
+    fit::LocatedWitness,
+    sample::SurfaceSample,
+    surface::{Corner, EditableSurface, Wedge},
+};
+use crate::bake::spread::Moments;
+
+/// How far looks spread, in pixels. Farther would soften what the source still shows.
+const RADIUS: f32 = 0.65;
+/// A triangle goes from sharp to fully blurred as its misfit rises over these: a sine, and a root of linear light.
+const NORMAL_MISFITS: Range<f32> = 0.25..0.35;
+const COLOR_MISFITS: Range<f32> = 0.05..0.15;
+/// If a smaller share of the triangles misfit, those are the odd fold of a scan, and no pattern.
+const LEAST_MISFIT_SHARE: f32 = 0.25;
+/// Each fits the blurred values to the witnesses again.
+const ROUNDS: usize = 3;
+/// Normals with a shorter mean wrap round something thin, and have no one way up.
+const LEAST_MEAN_LENGTH: f32 = 0.4;
+
+impl EditableSurface {
+    pub fn blur_normals(&mut self, witnesses: &[LocatedWitness], pixel: f32) {
+        let misfits: Vec<f32> = self.wedges.iter().map(|wedge| 1.0 - wedge.look.normal.w.powi(2)).collect();
+        // A face that no longer lies as its normals say is seen more, or less, than the source's were.
+        let of_face = |triangle: u32| {
+            let shown: Vec3A =
+                self.triangle(triangle).iter().map(|it| self.wedges[it.wedge as usize].look.direction()).sum();
+            2.0 * shown.normalize_or_zero().cross(self.cross(triangle).normalize_or_zero()).length_squared()
+        };
+        let Some(diffusion) = self.diffusion(&misfits, of_face, NORMAL_MISFITS, pixel) else { return };
+        let fitted = self.wedges.iter().map(|it| Moments::of(it.look.mean_normal(), it.vertex.spread.lean)).collect();
+        let blurred = self.blurred(&diffusion, fitted, witnesses, SurfaceSample::normals);
+        for (wedge, normals) in self.reached(&diffusion, blurred) {
+            let (direction, length) = normals.mean.normalize_and_length();
+            if length > LEAST_MEAN_LENGTH {
+                wedge.look.normal = direction.extend(length.min(1.0));
+                wedge.vertex.spread.lean = normals.lean();
+            }
+        }
+    }
+
+    pub fn blur_colors(&mut self, witnesses: &[LocatedWitness], pixel: f32) {
+        let squared_misfit = |placed: &LocatedWitness| {
+            let (own, shown) = (self.samples[placed.sample as usize].look.color, self.shown_at(placed).color);
+            (own.sqrt() - shown.max(Vec4::ZERO).sqrt()).abs().max_element().powi(2)
+        };
+        let (sums, areas) = (self.sum_by_area(witnesses, squared_misfit), self.sum_by_area(witnesses, |_| 1.0));
+        let misfits: Vec<f32> = sums.iter().zip(areas).map(|(sum, area)| sum / area.max(f32::MIN_POSITIVE)).collect();
+        let Some(diffusion) = self.diffusion(&misfits, |_| 0.0, COLOR_MISFITS, pixel) else { return };
+        let fitted = self.wedges.iter().map(|wedge| wedge.look.color).collect();
+        let blurred = self.blurred(&diffusion, fitted, witnesses, |witness| witness.look.color);
+        // A colour that the source lacks would show.
+        let ranges = self.color_ranges(witnesses);
+        let widen = |[least, most]: [Vec4; 2], range: &[Vec4; 2]| [least.min(range[0]), most.max(range[1])];
+        let [least, most] = ranges.iter().fold([Vec4::ONE, Vec4::ZERO], widen);
+        self.reached(&diffusion, blurred).for_each(|(wedge, color)| wedge.look.color = color.max(least).min(most));
+    }
+
+    /// Among the triangles that misfit, given the squares of what each wedge and each triangle adds to that.
+    fn diffusion(
+        &self,
+        of_wedges: &[f32],
+        of_triangle: impl Fn(u32) -> f32,
+        misfits: Range<f32>,
+        pixel: f32,
+    ) -> Option<Diffusion> {
+        let worst = |corners: &[Corner; 3]| corners.iter().map(|it| of_wedges[it.wedge as usize]).fold(0.0, f32::max);
+        let misfitting = self.live_triangles().filter(|(_, corners)| worst(corners) > misfits.start.powi(2)).count();
+        let time = |(triangle, corners)| {
+            let share =
+                ((worst(corners) + of_triangle(triangle)).sqrt() - misfits.start) / (misfits.end - misfits.start);
+            (share > 0.0).then(|| (triangle, share.min(1.0) * (RADIUS * pixel).powi(2)))
+        };
+        (misfitting as f32 > LEAST_MISFIT_SHARE * self.triangles as f32)
+            .then(|| Diffusion::new(self, self.live_triangles().filter_map(time)))
+    }
+
+    /// A value for each wedge. Where little flows, it stays as it was `fitted`.
+    fn blurred<T: Linear>(
+        &self,
+        diffusion: &Diffusion,
+        fitted: Vec<T>,
+        witnesses: &[LocatedWitness],
+        value_of: impl Fn(&SurfaceSample) -> T,
+    ) -> Vec<T> {
+        let areas = self.sum_by_area(witnesses, |_| 1.0);
+        let wanted = self.sum_by_area(witnesses, |placed| value_of(&self.samples[placed.sample as usize]));
+        let mut values = fitted.clone();
+        for _ in 0..ROUNDS {
+            let shown_at = |placed: &LocatedWitness| self.shares(placed).map(|(it, share)| values[it] * share).sum();
+            let shown: Vec<T> = self.sum_by_area(witnesses, shown_at);
+            let amount = |wedge: usize| {
+                let (area, reach) = (areas[wedge], diffusion.reaches[wedge]);
+                // Making up for what is lacking keeps the source's mean, but would sharpen where nothing flows.
+                let corrected = values[wedge] * area + wanted[wedge] + shown[wedge] * -1.0;
+                let share = reach / (reach + area).max(f32::MIN_POSITIVE);
+                corrected * share + fitted[wedge] * (area * (1.0 - share))
+            };
+            let amounts: Vec<T> = (0..values.len()).map(amount).collect();
+            diffusion.spread(&amounts, &areas, &mut values);
+        }
+        values
+    }
+
+    /// For each wedge, over the share of each witness that is its own.
+    fn sum_by_area<T: Linear>(&self, witnesses: &[LocatedWitness], value: impl Fn(&LocatedWitness) -> T) -> Vec<T> {
+        let mut sums = vec![T::default(); self.wedges.len()];
+        for placed in witnesses {
+            let amount = value(placed) * self.samples[placed.sample as usize].area;
+            self.shares(placed).for_each(|(wedge, share)| sums[wedge] = sums[wedge] + amount * share);
+        }
+        sums
+    }
+
+    /// The wedges that take their blurred value.
+    fn reached<T>(&mut self, diffusion: &Diffusion, values: Vec<T>) -> impl Iterator<Item = (&mut Wedge, T)> {
+        let all = self.wedges.iter_mut().zip(values).zip(&diffusion.reaches);
+        all.filter(|((wedge, _), reach)| **reach > 0.0 && !wedge.is_locked).map(|(pair, _)| pair)
+    }
+}
