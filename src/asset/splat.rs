@@ -45,6 +45,11 @@ pub struct Lobe {
 }
 
 impl Grille {
+    /// With a crowding that can be stored. None at all would say that there is no grille.
+    pub(crate) fn new(normal: Vec3, crowding: f32) -> Self {
+        Self { normal, crowding: crowding.clamp(Self::crowding_of(1), MOST_CROWDING) }
+    }
+
     /// How far it is closed for an eye in this direction, from 0 to 1 and beyond.
     pub(crate) fn closed(self, splat: &Splat, to_eye: Vec3) -> f32 {
         let depth = |lobe: &Lobe| {

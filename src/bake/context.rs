@@ -2,7 +2,7 @@
 
 use super::{
     grid::Grid, layers::Clearances, palette::Palette, settings::BakeSettings, sharing::Sharing, skin::Skinning,
-    tiling::Tiling,
+    supports::Supports, tiling::Tiling,
 };
 
 /// Is told how many more triangles have been dealt with.
@@ -17,6 +17,8 @@ pub(super) struct MeshContext<'a> {
     pub tiling: Tiling,
     /// A skinned mesh stays triangles at every level, since splats have no weights.
     pub skin: Option<Skinning>,
+    /// What its loose parts may stand on, if it has any.
+    pub supports: Option<Supports>,
     // These three know something of each point.
     pub sharing: Sharing,
     pub clearances: Clearances,
@@ -27,6 +29,16 @@ impl<'a> MeshContext<'a> {
     pub fn without_points(grid: &'a Grid, palette: Palette<'a>, tiling: Tiling, settings: &BakeSettings) -> Self {
         let normal_weight = settings.normal_weight * palette.gloss();
         let (sharing, clearances) = (Sharing::new(0), Clearances::default());
-        Self { grid, palette, normal_weight, tiling, skin: None, sharing, clearances, island_areas: Vec::new() }
+        Self {
+            grid,
+            palette,
+            normal_weight,
+            tiling,
+            skin: None,
+            supports: None,
+            sharing,
+            clearances,
+            island_areas: Vec::new(),
+        }
     }
 }

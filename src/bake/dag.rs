@@ -128,7 +128,7 @@ pub(super) fn build<K: Keeper>(
             keeper.work_on(&borders, kept, work).inspect(|_| advance(primitives))
         };
         let mut made = level_groups.into_par_iter().with_max_len(1).map(finish).collect::<Result<Vec<_>>>()?;
-        shards.calibrate(made.iter_mut().filter_map(|(_, _, it)| it.cloud.as_mut()).collect(), &context.palette);
+        shards.finish_level(made.iter_mut().filter_map(|(_, _, it)| it.cloud.as_mut()).collect(), context);
 
         let first = groups.len();
         members = Members { clusters: Vec::new(), clouds: Vec::new() };

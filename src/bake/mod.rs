@@ -23,7 +23,6 @@ mod hinges;
 mod inlays;
 mod islands;
 mod keeper;
-
 mod lanes;
 mod layers;
 mod lineage;
@@ -44,9 +43,11 @@ mod skin;
 mod source;
 mod splats;
 mod spread;
+mod supports;
 mod tangents;
 mod textures;
 mod tiling;
+mod welded;
 
 use std::sync::Arc;
 
@@ -67,8 +68,9 @@ use self::{
     progress::Meter,
     scene_bounds::{MAX_BOUNDED_VERTICES, NO_BOUNDS, box_of_used, scene_bounds, union_of_bounds},
     sharing::Sharing,
-    skin::Skinning,
+    supports::Supports,
     tiling::{MeshBox, Tiling},
+    welded::Welded,
 };
 pub use self::{
     files::bake_files,
@@ -84,7 +86,7 @@ use crate::{
 };
 
 /// Changes whenever the same model and settings would bake to other bytes.
-pub const BAKE_VERSION: u32 = 12;
+pub const BAKE_VERSION: u32 = 13;
 
 /// This many texels take about as long to bake as one triangle takes in one level.
 const TEXELS_A_TRIANGLE: usize = 16;
@@ -212,39 +214,34 @@ fn bake_batch(
         None => layers::clearances(&meshes, &boxes, &batch.instances, workshop.paints),
         Some(marks) => LayerMarks::load(marks)?.of_batch(&meshes, &boxes, &batch.instances, workshop.paints),
     };
-    let bake = |(index, ((mesh, aabb), clearances)): (usize, ((Mesh, Aabb), Clearances))| {
+    let weld = |((mesh, aabb), clearances): ((Mesh, Aabb), Clearances)| {
         let grid = Grid::new(&mesh, aabb, workshop.materials, workshop.settings.extra_precision);
-        let tiling = if mesh.weights.is_empty() { workshop.tilings[batch.first + index] } else { Tiling::Apart };
-        bake_mesh(MeshHeading::of(batch.first + index, &mesh), mesh, tiling, &grid, clearances, workshop)
+        Welded::new(mesh, grid, clearances, workshop.poses)
     };
-    let jobs = meshes.into_par_iter().zip(boxes).zip(clearances).enumerate().with_max_len(1);
     // A lone mesh would otherwise stay on this thread, and the pool's could not reuse the memory that it frees.
-    let baked: Vec<_> = rayon::scope(|_| jobs.map(bake).collect());
-    baked.into_iter().collect()
+    rayon::scope(|_| {
+        let meshes: Vec<_> = meshes.into_par_iter().zip(boxes).zip(clearances).with_max_len(1).map(weld).collect();
+        let supports = supports::find(&meshes, &batch.instances, workshop.materials);
+        let jobs = meshes.into_par_iter().zip(supports).enumerate().with_max_len(1);
+        let bake = |(index, (welded, supports))| bake_mesh(batch.first + index, welded, supports, workshop);
+        jobs.map(bake).collect::<Vec<_>>().into_iter().collect()
+    })
 }
 
-fn bake_mesh(
-    heading: MeshHeading,
-    mesh: Mesh,
-    tiling: Tiling,
-    grid: &Grid,
-    clearances: Clearances,
-    workshop: Workshop,
-) -> Result<BakedMesh> {
+fn bake_mesh(index: usize, welded: Welded, supports: Option<Supports>, workshop: Workshop) -> Result<BakedMesh> {
+    let Welded { mesh, grid, positions, clearances, points, skin, islands } = welded;
+    let heading = MeshHeading::of(index, &mesh);
+    let tiling = if skin.is_none() { workshop.tilings[index] } else { Tiling::Apart };
     let advance = &|triangles| workshop.meter.advance(BakeStage::Meshes, triangles);
     let palette = Palette::new(&mesh, workshop.paints);
-    let positions = quantize::positions(&mesh, grid, &clearances, &|_| false);
-    let mut points = source::weld(&positions);
-    let skin = Skinning::new(&mesh, &positions, &mut points, grid, workshop.poses);
-    let island_areas = islands::areas(&mesh.triangles, &positions, &points);
-    let finest = source::cluster(&mesh, &positions, &points, grid, &palette, advance);
+    let finest = source::cluster(&mesh, &positions, &points, &grid, &palette, advance);
     drop((mesh, positions));
 
     let sharing = Sharing::new(points.len());
     let clearances = clearances.of_points(&points, grid.scale);
     drop(points);
-    let context = MeshContext::without_points(grid, palette, tiling, workshop.settings);
-    let context = MeshContext { skin, sharing, clearances, island_areas, ..context };
+    let context = MeshContext::without_points(&grid, palette, tiling, workshop.settings);
+    let context = MeshContext { skin, supports, sharing, clearances, island_areas: islands.areas, ..context };
     let built = dag::build(finest, &context, &context, advance)?;
     assemble::<MeshContext>(heading, built, context, workshop.spill)
 }

@@ -136,6 +136,7 @@ impl Keeper for DiskKeeper<'_> {
         let is_locked = |facts: &PointFacts| level.locks[facts.id as usize / 8] & (1 << (facts.id % 8)) != 0;
         let context = MeshContext {
             palette: self.context.palette.clone(),
+            supports: None,
             sharing: Sharing::with_locks(points.iter().map(is_locked)),
             clearances: points.iter().map(|facts| facts.clearance).collect(),
             island_areas: points.iter().map(|facts| self.island_areas[facts.island as usize]).collect(),

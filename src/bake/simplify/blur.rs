@@ -9,6 +9,7 @@ use std::ops::Range;
 use glam::{Vec3A, Vec4};
 
 use super::{
+    components::Components,
     diffusion::{Diffusion, Linear},
     fit::LocatedWitness,
     sample::SurfaceSample,
@@ -23,13 +24,23 @@ const NORMAL_MISFITS: Range<f32> = 0.25..0.35;
 const COLOR_MISFITS: Range<f32> = 0.05..0.15;
 /// If a smaller share of the triangles misfit, those are the odd fold of a scan, and no pattern.
 const LEAST_MISFIT_SHARE: f32 = 0.25;
+/// A part that could dissolve in cells of this many pixels is so thin that a blur would go right round it.
+const LEAST_CELL: f32 = 2.5;
 /// Each fits the blurred values to the witnesses again.
 const ROUNDS: usize = 3;
-/// Normals with a shorter mean wrap round something thin, and have no one way up.
+/// Normals with a shorter mean have no one way up.
 const LEAST_MEAN_LENGTH: f32 = 0.4;
 
+/// How far a surface may be blurred.
+#[derive(Clone, Copy)]
+pub(super) struct Blur<'a> {
+    /// The width of the least pixel in which it will be seen.
+    pub pixel: f32,
+    pub components: &'a Components,
+}
+
 impl EditableSurface {
-    pub fn blur_normals(&mut self, witnesses: &[LocatedWitness], pixel: f32) {
+    pub fn blur_normals(&mut self, witnesses: &[LocatedWitness], blur: Blur) {
         let misfits: Vec<f32> = self.wedges.iter().map(|wedge| 1.0 - wedge.look.normal.w.powi(2)).collect();
         // A face that no longer lies as its normals say is seen more, or less, than the source's were.
         let of_face = |triangle: u32| {
@@ -37,7 +48,7 @@ impl EditableSurface {
                 self.triangle(triangle).iter().map(|it| self.wedges[it.wedge as usize].look.direction()).sum();
             2.0 * shown.normalize_or_zero().cross(self.cross(triangle).normalize_or_zero()).length_squared()
         };
-        let Some(diffusion) = self.diffusion(&misfits, of_face, NORMAL_MISFITS, pixel) else { return };
+        let Some(diffusion) = self.diffusion(&misfits, of_face, NORMAL_MISFITS, blur) else { return };
         let fitted = self.wedges.iter().map(|it| Moments::of(it.look.mean_normal(), it.vertex.spread.lean)).collect();
         let blurred = self.blurred(&diffusion, fitted, witnesses, SurfaceSample::normals);
         for (wedge, normals) in self.reached(&diffusion, blurred) {
@@ -49,14 +60,14 @@ impl EditableSurface {
         }
     }
 
-    pub fn blur_colors(&mut self, witnesses: &[LocatedWitness], pixel: f32) {
+    pub fn blur_colors(&mut self, witnesses: &[LocatedWitness], blur: Blur) {
         let squared_misfit = |placed: &LocatedWitness| {
             let (own, shown) = (self.samples[placed.sample as usize].look.color, self.shown_at(placed).color);
             (own.sqrt() - shown.max(Vec4::ZERO).sqrt()).abs().max_element().powi(2)
         };
         let (sums, areas) = (self.sum_by_area(witnesses, squared_misfit), self.sum_by_area(witnesses, |_| 1.0));
         let misfits: Vec<f32> = sums.iter().zip(areas).map(|(sum, area)| sum / area.max(f32::MIN_POSITIVE)).collect();
-        let Some(diffusion) = self.diffusion(&misfits, |_| 0.0, COLOR_MISFITS, pixel) else { return };
+        let Some(diffusion) = self.diffusion(&misfits, |_| 0.0, COLOR_MISFITS, blur) else { return };
         let fitted = self.wedges.iter().map(|wedge| wedge.look.color).collect();
         let blurred = self.blurred(&diffusion, fitted, witnesses, |witness| witness.look.color);
         // A colour that the source lacks would show.
@@ -72,17 +83,19 @@ impl EditableSurface {
         of_wedges: &[f32],
         of_triangle: impl Fn(u32) -> f32,
         misfits: Range<f32>,
-        pixel: f32,
+        blur: Blur,
     ) -> Option<Diffusion> {
         let worst = |corners: &[Corner; 3]| corners.iter().map(|it| of_wedges[it.wedge as usize]).fold(0.0, f32::max);
         let misfitting = self.live_triangles().filter(|(_, corners)| worst(corners) > misfits.start.powi(2)).count();
         let time = |(triangle, corners)| {
             let share =
                 ((worst(corners) + of_triangle(triangle)).sqrt() - misfits.start) / (misfits.end - misfits.start);
-            (share > 0.0).then(|| (triangle, share.min(1.0) * (RADIUS * pixel).powi(2)))
+            (share > 0.0).then(|| (triangle, share.min(1.0) * (RADIUS * blur.pixel).powi(2)))
         };
+        let is_thick =
+            |(_, corners): &(u32, &[Corner; 3])| !blur.components.dissolves(corners[0].point, LEAST_CELL * blur.pixel);
         (misfitting as f32 > LEAST_MISFIT_SHARE * self.triangles as f32)
-            .then(|| Diffusion::new(self, self.live_triangles().filter_map(time)))
+            .then(|| Diffusion::new(self, self.live_triangles().filter(is_thick).filter_map(time)))
     }
 
     /// A value for each wedge. Where little flows, it stays as it was `fitted`.

@@ -5,6 +5,7 @@
 use glam::{Quat, Vec2, Vec4};
 
 use super::{
+    blur::Blur,
     look::Look,
     surface::{EditableSurface, look_at},
 };
@@ -28,8 +29,8 @@ pub(super) struct LocatedWitness {
 }
 
 impl EditableSurface {
-    /// `pixel` is the width of the least one in which the surface will be seen. Returns at most two witnesses a triangle.
-    pub fn fit_looks(&mut self, has_colors: bool, pixel: f32) -> Vec<Witness> {
+    /// Returns at most two witnesses for each triangle.
+    pub fn fit_looks(&mut self, has_colors: bool, blur: Blur) -> Vec<Witness> {
         let mut placed = Vec::with_capacity(self.samples.len());
         for (triangle, _) in self.live_triangles() {
             let [a, b, c] = self.positions(triangle);
@@ -40,9 +41,9 @@ impl EditableSurface {
         let ranges = has_colors.then(|| self.color_ranges(&placed));
         (0..ROUNDS).for_each(|_| self.relax(&placed, ranges.as_deref()));
         self.fit_leans(&placed);
-        self.blur_normals(&placed, pixel);
+        self.blur_normals(&placed, blur);
         if has_colors {
-            self.blur_colors(&placed, pixel);
+            self.blur_colors(&placed, blur);
         }
         self.thin_out(&placed)
     }

@@ -35,6 +35,7 @@ mod surface;
 mod thin_out;
 
 use self::{
+    blur::Blur,
     collapse::Collapse,
     components::Components,
     placement::{CollapseTarget, CostEstimator},
@@ -255,7 +256,8 @@ impl<'a> Simplifier<'a> {
         errors.distance += components.restore_areas(&mut surface, errors.distance, context.grid);
         errors.distance = surface.farthest_probe(errors.distance);
         surface.lay_down_samples();
-        let witnesses = surface.fit_looks(context.palette.has_coarse_colors(), errors.cost());
+        let blur = Blur { pixel: errors.cost(), components: &components };
+        let witnesses = surface.fit_looks(context.palette.has_coarse_colors(), blur);
         for point in surface.points.iter().filter(|point| !point.is_locked) {
             context.clearances.tighten(point.id, point.clearance);
         }

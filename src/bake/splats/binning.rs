@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use glam::{DMat3, DVec3, Mat3A, Vec3A};
 
 use super::{
+    footing::{Footing, Zone},
     scatter::flattest_direction,
-    shard::{Paint, Support, for_each_piece},
+    shard::{Paint, Shard, Support, for_each_piece},
 };
 
 /// The grid has at most 2 to this power cells a side.
@@ -21,7 +22,28 @@ const MOST_UNLIKE_FACING: f32 = 0.15;
 /// ... and neither lies before the other by more than this many standard deviations of its own height.
 const MOST_HEIGHT_OFFSET: f32 = 0.5;
 
-pub(super) type PaintedFace = ([Vec3A; 3], Paint);
+/// What the grid needs to know of a shard, or of a triangle that may become some.
+#[derive(Clone, Copy)]
+pub(super) struct Face {
+    pub corners: [Vec3A; 3],
+    pub paint: Paint,
+    pub footing: Footing,
+}
+
+impl From<&Shard> for Face {
+    fn from(shard: &Shard) -> Self {
+        Self { corners: shard.positions(), paint: shard.paint, footing: shard.footing }
+    }
+}
+
+/// A cell, and which of its splats.
+#[derive(Clone, Copy)]
+pub(super) struct Bin {
+    /// No other has it.
+    pub number: u64,
+    pub paint: Paint,
+    pub zone: Zone,
+}
 
 pub(super) struct Binning {
     /// A rotation. It lays the grid along the faces, so that a wall is one even layer of cells at any angle.
@@ -34,14 +56,14 @@ pub(super) struct Binning {
 }
 
 impl Binning {
-    pub fn new(faces: impl Iterator<Item = PaintedFace> + Clone, cell: f32) -> Self {
-        let up = flattest_direction(spread_of(faces.clone().flat_map(|(corners, _)| corners)));
+    pub fn new(faces: impl Iterator<Item = Face> + Clone, cell: f32) -> Self {
+        let up = flattest_direction(spread_of(faces.clone().flat_map(|face| face.corners)));
         let right = (if up.x.abs() < 0.7 { Vec3A::X } else { Vec3A::Y }).reject_from_normalized(up).normalize();
         let grid_from_local = Mat3A::from_cols(right, up.cross(right), up).transpose();
 
         let (mut min, mut max) = (Vec3A::MAX, Vec3A::MIN);
         let mut spreads: BTreeMap<Paint, PaintSpread> = BTreeMap::new();
-        for (corners, paint) in faces {
+        for Face { corners, paint, .. } in faces {
             let corners @ [a, b, c] = corners.map(|corner| grid_from_local * corner);
             min = min.min(a).min(b).min(c);
             max = max.max(a).max(b).max(c);
@@ -51,19 +73,27 @@ impl Binning {
         Self { grid_from_local, corner: min, cell, paints: choose_paints(&spreads, is_wide) }
     }
 
-    /// Cuts a face into pieces of `piece_share` of a cell. Visits each with the number of its cell, its paint
-    /// there, its place from the grid's corner, and its share of the area.
-    pub fn deal(&self, (corners, paint): PaintedFace, piece_share: f32, mut visit: impl FnMut(u64, Paint, Vec3A, f32)) {
+    /// Cuts a face into pieces of `piece_share` of a cell. Visits each with its bin, its place from the grid's corner,
+    /// and its share of the area.
+    pub fn deal(&self, face: Face, piece_share: f32, mut visit: impl FnMut(Bin, Vec3A, f32)) {
+        let Face { corners, paint, footing } = face;
+        let zone = footing.zone(self.up(), self.cell);
         let rank = (self.paints.iter().position(|&kept| kept == paint))
             .or_else(|| self.paints.iter().position(|&kept| kept == paint.mixed()))
             .or_else(|| self.paints.iter().position(|kept| kept.support == paint.support))
             .unwrap_or(0);
         let corners = corners.map(|corner| self.grid_from_local * corner - self.corner);
+        let kind = (zone as usize * self.paints.len() + rank) as u64;
         for_each_piece(corners, piece_share * self.cell, |place, share| {
             let append = |number: u64, index: u32| (number << CELL_BITS) | u64::from(index.min((1 << CELL_BITS) - 1));
-            let number = (place / self.cell).as_uvec3().to_array().into_iter().fold(rank as u64, append);
-            visit(number, self.paints[rank], place, share);
+            let number = (place / self.cell).as_uvec3().to_array().into_iter().fold(kind, append);
+            visit(Bin { number, paint: self.paints[rank], zone }, place, share);
         });
+    }
+
+    /// The grid's third axis, along which the faces lie flattest.
+    pub fn up(&self) -> Vec3A {
+        self.grid_from_local.row(2)
     }
 
     pub fn to_local(&self, place: Vec3A) -> Vec3A {

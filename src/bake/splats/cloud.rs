@@ -4,9 +4,12 @@ use std::ops::Range;
 
 use glam::{Mat3A, Vec3};
 
-use super::shard::{Paint, Shard};
+use super::{
+    footing::{Footing, Zone},
+    shard::{Paint, Shard},
+};
 use crate::{
-    asset::{MAX_CLUSTER_VERTICES, Splat},
+    asset::{Lobe, MAX_CLUSTER_VERTICES, SPLAT_LOBES, Splat},
     bake::bounds::Aabb,
 };
 
@@ -23,6 +26,12 @@ pub(in crate::bake) struct Ball {
     pub material: u32,
     pub splat: Splat,
     pub(super) paint: Paint,
+    pub(super) zone: Zone,
+    pub(super) footing: Footing,
+    /// If some of its shards are hidden: as many lobes of only what is exposed, with as much depth in all.
+    pub(super) exposed_lobes: Option<[Lobe; SPLAT_LOBES]>,
+    /// The mean outer product of its shards' normals.
+    pub(super) normal_squares: Mat3A,
     /// Of its shards' area.
     pub(super) covariance: Mat3A,
     /// If its shards lie on a surface: from the centre back to where they are.

@@ -1,24 +1,19 @@
 //! Gathers a group's shards on a grid, into a ball for each cell and paint.
 
-use std::{
-    f32::consts::{PI, SQRT_2},
-    ops::Range,
-};
+use std::{f32::consts::SQRT_2, ops::Range};
 
 use foldhash::{HashMap, HashSet};
-use glam::{Mat3A, Vec3, Vec3A};
 
 use super::{
-    binning::{Binning, CELL_BITS},
-    cloud::{Ball, Cloud, ERROR_A_CELL, radius_for},
-    lobes::Lobes,
-    overlay,
-    scatter::Scatter,
-    shard::{Dissolved, Paint, Shard, piece_count},
+    binning::{Bin, Binning, CELL_BITS, Face},
+    cell::Cell,
+    cloud::{Ball, Cloud, ERROR_A_CELL},
+    footing::{Footing, Surveyor},
+    shard::{Dissolved, Paint, Shard, Support, piece_count},
     store::Shards,
 };
 use crate::{
-    asset::{MAX_CLUSTER_VERTICES, Splat},
+    asset::MAX_CLUSTER_VERTICES,
     bake::{
         bounds::{Aabb, split_longest_side},
         context::MeshContext,
@@ -43,19 +38,6 @@ pub(in crate::bake) struct Gatherer<'a> {
     /// Round the old shards, and round those and the patch.
     old_extent: Aabb,
     extent: Aabb,
-}
-
-struct Cell {
-    paint: Paint,
-    area: f32,
-    /// Sums by area. Places are counted from the grid's corner.
-    places: Vec3A,
-    colors: Vec3A,
-    normals: Vec3A,
-    min: Vec3A,
-    max: Vec3A,
-    scatter: Scatter,
-    lobes: Lobes,
 }
 
 impl<'a> Gatherer<'a> {
@@ -88,19 +70,23 @@ impl<'a> Gatherer<'a> {
 
     /// How many splats there would be with these triangles too, unless that is far more than `wanted`.
     pub fn count(&self, triangles: &[Dissolved], cell: f32, wanted: usize, palette: &Palette) -> Option<usize> {
-        let new = triangles.iter().map(|it| (it.corners.map(|vertex| vertex.position.into()), Paint::of(it, palette)));
+        let new = triangles.iter().map(|it| Face {
+            corners: it.corners.map(|vertex| vertex.position.into()),
+            paint: Paint::of(it, palette),
+            footing: Footing::default(),
+        });
         let more_pieces: f32 =
-            new.clone().map(|(corners, _)| piece_count(corners, COUNTING_PIECE_SHARE * cell) - 1.0).sum();
+            new.clone().map(|face| piece_count(face.corners, COUNTING_PIECE_SHARE * cell) - 1.0).sum();
         if more_pieces > MOST_PIECES_A_SPLAT * wanted as f32 {
             return None;
         }
-        let faces = self.old_shards().map(|shard| (shard.positions(), shard.paint)).chain(new);
+        let faces = self.old_shards().map(Face::from).chain(new);
         let binning = Binning::new(faces.clone(), cell);
         let mut numbers = HashSet::default();
         // Most pieces lie in the same cell as the one before.
         let mut last = None;
         for face in faces {
-            binning.deal(face, COUNTING_PIECE_SHARE, |number, _, _, _| {
+            binning.deal(face, COUNTING_PIECE_SHARE, |Bin { number, .. }, _, _| {
                 if last.replace(number) != Some(number) {
                     numbers.insert(number);
                 }
@@ -109,99 +95,53 @@ impl<'a> Gatherer<'a> {
         Some(numbers.len())
     }
 
-    /// There is no cloud if nothing has dissolved.
+    /// There is no cloud if nothing has dissolved. It is [filled](fill) once the whole level's shards are known.
     pub fn gather(self, triangles: Vec<Dissolved>, cell: f32, context: &MeshContext) -> Option<Cloud> {
         let mut new_shards = Vec::with_capacity(triangles.len());
-        triangles.iter().for_each(|triangle| Shard::split(triangle, cell, &context.palette, &mut new_shards));
+        triangles.iter().for_each(|triangle| add_shards(triangle, cell, context, &mut new_shards));
         // Even a group that is all clear must leave something, which takes its place in the next level.
         if !self.old_shards().chain(&new_shards).any(|shard| shard.area().is_normal()) {
             new_shards.push(Shard::trace(triangles.first()?, PIECE_SHARE * cell, &context.palette));
         }
-        let shards = self.old_shards().chain(&new_shards);
-        let binning = Binning::new(shards.clone().map(|shard| (shard.positions(), shard.paint)), cell);
-
-        let mut cells = Vec::new();
-        let mut indices = HashMap::default();
-        for shard in shards {
-            let (normal, area) = (shard.cross().normalize_or_zero(), shard.area());
-            if area.is_normal() {
-                binning.deal((shard.positions(), shard.paint), PIECE_SHARE, |number, paint, place, share| {
-                    let index = *indices.entry(number).or_insert_with(|| {
-                        cells.push(Cell::new(paint, place));
-                        cells.len() - 1
-                    });
-                    cells[index].add(shard, normal, place, area * share);
-                });
-            }
-        }
-
-        let radius = radius_for(cell);
-        let beyond_ball = cells.iter().map(|it| it.reach() + PIECE_SHARE * cell - radius).fold(0.0, f32::max);
-        let mut balls: Vec<_> = cells.into_iter().map(|it| it.into_ball(&binning, radius, context)).collect();
-        balls.sort_by_key(|ball| ball.material);
-        balls.chunk_by_mut(|a, b| a.material == b.material).for_each(sort_into_clusters);
         let extent = self.old_extent.union(Aabb::of(new_shards.iter().flat_map(|shard| shard.corners)));
-        let error = beyond_ball.max(ERROR_A_CELL * cell);
-        (!balls.is_empty()).then_some(Cloud { balls, error, cell, shards: self.ranges, new_shards, extent })
+        let has_area = self.old_shards().chain(&new_shards).any(|shard| shard.area().is_normal());
+        let error = ERROR_A_CELL * cell;
+        has_area.then_some(Cloud { balls: Vec::new(), error, cell, shards: self.ranges, new_shards, extent })
     }
 }
 
-impl Cell {
-    fn new(paint: Paint, first_place: Vec3A) -> Self {
-        Self {
-            paint,
-            normals: Vec3A::ZERO,
-            area: 0.0,
-            places: Vec3A::ZERO,
-            colors: Vec3A::ZERO,
-            min: Vec3A::MAX,
-            max: Vec3A::MIN,
-            scatter: Scatter::round(first_place),
-            lobes: Lobes::default(),
-        }
+/// Gives a cloud its balls, once the `store` has all of its shards.
+pub(super) fn fill(cloud: &mut Cloud, store: &[Shard], context: &MeshContext) {
+    let shards = cloud.shards.iter().flat_map(|range| &store[range.clone()]);
+    let binning = Binning::new(shards.clone().map(Face::from), cloud.cell);
+    let mut cells = Vec::new();
+    let mut indices = HashMap::default();
+    for shard in shards.filter(|shard| shard.area().is_normal()) {
+        let (normal, area) = (shard.cross().normalize_or_zero(), shard.area());
+        binning.deal(shard.into(), PIECE_SHARE, |bin, place, share| {
+            let index = *indices.entry(bin.number).or_insert_with(|| {
+                cells.push(Cell::new(bin, place));
+                cells.len() - 1
+            });
+            cells[index].add(shard, normal, place, area * share);
+        });
     }
 
-    fn add(&mut self, shard: &Shard, normal: Vec3A, place: Vec3A, area: f32) {
-        self.area += area;
-        self.places += place * area;
-        self.colors += Vec3A::from(shard.color) * area;
-        self.normals += normal * area;
-        self.min = self.min.min(place);
-        self.max = self.max.max(place);
-        self.scatter.add(place, Mat3A::ZERO, area);
-        self.lobes.add(normal, area, shard.is_double_sided);
-    }
+    let radius = cloud.radius();
+    let beyond_ball = cells.iter().map(|it| it.reach() + PIECE_SHARE * cloud.cell - radius);
+    cloud.error = beyond_ball.fold(cloud.error, f32::max);
+    cloud.balls = cells.into_iter().map(|it| it.into_ball(&binning, radius, context)).collect();
+    cloud.balls.sort_by_key(|ball| ball.material);
+    cloud.balls.chunk_by_mut(|a, b| a.material == b.material).for_each(sort_into_clusters);
+}
 
-    fn center(&self) -> Vec3A {
-        (self.places / self.area).max(self.min).min(self.max)
-    }
-
-    /// No piece's middle is farther from the centre.
-    fn reach(&self) -> f32 {
-        (self.max - self.center()).max(self.center() - self.min).length()
-    }
-
-    fn into_ball(self, binning: &Binning, radius: f32, context: &MeshContext) -> Ball {
-        // The ball's profile, (1 - r²)², averages a third over its disc.
-        let depth_an_area = 3.0 / (PI * radius * radius);
-        let material = self.paint.material;
-        let mut center = binning.to_local(self.center());
-        let mut splat = Splat { lobes: self.lobes.finish(depth_an_area), ..Splat::default() };
-        let mean_normal = self.normals / self.area;
-        let lift = (self.paint.is_overlay())
-            .then(|| overlay::lay(&mut splat, mean_normal, context.palette.rank(material)))
-            .flatten()
-            .map(|lift| lift * radius);
-        center += lift.unwrap_or_default();
-        Ball {
-            center: context.grid.snap(center, context.grid.step_among(radius / 4.0)).into(),
-            color: Vec3::from(self.colors / self.area),
-            material,
-            paint: self.paint,
-            covariance: binning.covariance_to_local(self.scatter.covariance()),
-            splat,
-            to_support: lift.map(|lift| Vec3::from(-lift)),
-        }
+fn add_shards(triangle: &Dissolved, cell: f32, context: &MeshContext, shards: &mut Vec<Shard>) {
+    let first = shards.len();
+    Shard::split(triangle, cell, &context.palette, shards);
+    if let (Some(supports), Support::Nothing) = (&context.supports, triangle.support) {
+        let island_area = context.island_areas[triangle.corners[0].point as usize];
+        let surveyor = Surveyor { supports, island_area, cell };
+        shards.split_off(first).into_iter().for_each(|shard| surveyor.cut(shard, shards));
     }
 }
 

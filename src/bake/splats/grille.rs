@@ -4,11 +4,11 @@
 //! have closed, so the share of the rays that they stop is their area `x` as the eye sees it, and not `1 - exp(-x)`.
 //! The optical depth for that is `-ln(1 - x)`. Two sets of bars that cross are half as orderly, and their depth is
 //! `-2 ln(1 - x/2)`; parts that lie at random are the limit of many sets. One number, the *crowding*, holds both how
-//! dense a grille is and how orderly, and it is fitted to rays.
+//! dense a grille is and how orderly, and it is fitted to rays. A lawn or a bed of gravel is a grille with next to none.
 
 use std::f32::consts::TAU;
 
-use glam::{Vec2, Vec3A};
+use glam::{Mat3A, Vec2, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::{
@@ -23,14 +23,16 @@ use crate::asset::{Grille, Splat};
 /// A splat's surface is that of this many round it.
 const NEIGHBOURS: usize = 16;
 /// It is flat if it is no thicker than this many cells, nor than this share of its width.
-const MOST_THICKNESS: f32 = 0.3;
-const MOST_THICKNESS_A_WIDTH: f32 = 0.3;
+const MOST_THICKNESS: f32 = 0.6;
+const MOST_THICKNESS_A_WIDTH: f32 = 0.6;
 /// Splats that speak for a cloud. Most of them must lie flat.
 const SAMPLED_SPLATS: usize = 48;
 /// Parts that stop more of the rays head on are a sheet.
 const MOST_COVERAGE: f32 = 0.7;
 /// A surface that is this many times as dense as most of the cloud is something else.
-const MOST_DENSITY_RATIO: f32 = 2.0;
+const MOST_DENSITY_RATIO: f32 = 4.0;
+/// Within this ratio densities differ only by how the cells fell.
+const SAME_DENSITY_RATIO: f32 = 1.5;
 /// Directions for a cloud, down to this cosine from the normal, and rays for each.
 const DIRECTIONS: usize = 512;
 const LEAST_COSINE: f32 = 0.2;
@@ -41,6 +43,8 @@ const WINDOW: f32 = 0.8;
 const DIRECTIONS_A_BIN: usize = 16;
 /// A grille fits those rays this many times as well as parts that lie at random do.
 const LEAST_MISFIT_RATIO: f32 = 3.0;
+/// The least crowding that fits this nearly is taken. Any would fit a flat sheet, but a high one is touchy.
+const NEARLY_LEAST_MISFIT: f32 = 1.1;
 /// A grille is even, so a ripple from the grid shows on it unless a pixel spans a whole cell.
 pub(super) const GRILLE_ERROR_A_CELL: f32 = 1.0;
 
@@ -61,6 +65,14 @@ struct Sight {
     tally: Tally,
 }
 
+/// With what splats come nearest to stopping the rays that their shards stop.
+struct Fit {
+    crowding: f32,
+    gain: f32,
+    /// At random if the shards' area alone does nearly as well, as it does for a lawn.
+    arrangement: Arrangement,
+}
+
 /// How most of a cloud's shards lie.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Arrangement {
@@ -70,7 +82,7 @@ pub(super) enum Arrangement {
     Sheet,
 }
 
-/// Finds the balls that are part of a grille, notes that in them, and gives them their gain.
+/// Finds the balls that lie in one surface, makes a grille of them, and gives them their gain.
 pub(super) fn correct<'a>(
     balls: &mut [&mut Ball],
     cell: f32,
@@ -84,7 +96,8 @@ pub(super) fn correct<'a>(
         return Arrangement::AtRandom;
     }
     sampled.sort_by(|a, b| a.density.total_cmp(&b.density));
-    let most_density = MOST_DENSITY_RATIO * sampled[sampled.len() / 2].density;
+    let usual_density = sampled[sampled.len() / 2].density;
+    let most_density = MOST_DENSITY_RATIO * usual_density;
     sampled.retain(|splat| splat.density <= most_density);
     // Rays that pass beside the grille would make it seem never to close.
     sampled.sort_by(|a, b| a.offset.total_cmp(&b.offset));
@@ -98,23 +111,37 @@ pub(super) fn correct<'a>(
     let directions = EvenPoints::seeded_by(balls[0].center);
     let sight = |index: usize| {
         let splat = &sampled[index % sampled.len()];
-        let to_eye = direction_to(splat.normal, directions.at(index));
-        let closed = Grille { normal: splat.normal.into(), crowding: 1.0 }.closed(&splat.evened, to_eye.into());
+        let to_eye = balls[splat.index].footing.keep_above(direction_to(splat.normal, directions.at(index)));
+        let closed = Grille { normal: splat.normal.into(), crowding: splat.density_over(usual_density) }
+            .closed(&splat.evened, to_eye.into());
         Sight { closed, tally: window_of(splat).shifted(index).cast(Some(-to_eye), RAYS) }
     };
-    let Some((crowding, gain)) = fit(&binned((0..DIRECTIONS).into_par_iter().map(sight).collect())) else {
-        return Arrangement::AtRandom;
-    };
+    let Fit { crowding, gain, arrangement } = fit(&binned((0..DIRECTIONS).into_par_iter().map(sight).collect()));
 
     let members: Vec<_> = (0..balls.len()).into_par_iter().filter_map(flat).collect();
-    for FlatSplat { index, normal, evened, .. } in members.into_iter().filter(|it| it.density <= most_density) {
-        balls[index].splat = Splat { grille: Some(Grille { normal: normal.into(), crowding }), ..evened };
-        balls[index].amplify(gain);
+    for splat in members.into_iter().filter(|it| it.density <= most_density) {
+        let grille = Grille::new(splat.normal.into(), crowding * splat.density_over(usual_density));
+        balls[splat.index].splat = Splat { grille: Some(grille), ..splat.evened };
+        balls[splat.index].amplify(gain);
     }
-    Arrangement::Grille
+    arrangement
+}
+
+/// A splat that stands on a support stops rays on a plane along that, as sheets and grilles do, and so stays above it.
+pub(super) fn lay_on_support(ball: &mut Ball) {
+    if ball.footing.up != Vec3::ZERO && ball.splat.fill == 0.0 {
+        let crowding = ball.splat.grille.map_or(0.0, |grille| grille.crowding);
+        ball.splat.grille = Some(Grille::new(ball.footing.up, crowding));
+    }
 }
 
 impl FlatSplat {
+    /// What its crowding is multiplied by, as where a fence's bars stand closer.
+    fn density_over(&self, usual: f32) -> f32 {
+        let ratio = self.density / usual;
+        if (SAME_DENSITY_RATIO.recip()..SAME_DENSITY_RATIO).contains(&ratio) { 1.0 } else { ratio }
+    }
+
     fn new(balls: &[&mut Ball], index: usize, cell: f32) -> Option<Self> {
         let own: &Ball = balls[index];
         let mut by_distance: Vec<_> =
@@ -133,6 +160,8 @@ impl FlatSplat {
             alike().flat_map(|ball| ball.splat.lobes).for_each(|lobe| lobes.add_lobe(lobe));
             let own_share = own.splat.total_depth() / alike().map(|ball| ball.splat.total_depth()).sum::<f32>();
             let density = neighbours().map(|ball| ball.splat.total_depth()).sum::<f32>() / count as f32;
+            let squares: Mat3A = alike().map(|ball| ball.normal_squares * ball.splat.total_depth()).sum();
+            lobes.restore_tilt(squares * (own_share / own.splat.total_depth()));
             let evened = Splat { lobes: lobes.finish(own_share), ..own.splat };
             Self { index, normal: plane.normal, evened, density, offset: scatter.mean_offset().length() }
         })
@@ -153,9 +182,7 @@ fn binned(mut sights: Vec<Sight>) -> Vec<Sight> {
     sights.chunks(DIRECTIONS_A_BIN).map(sum).collect()
 }
 
-/// The crowding and the gain with which splats come nearest to stopping what the shards stop. There are none if
-/// the shards' area alone does nearly as well, as it does for a layer of leaves.
-fn fit(sights: &[Sight]) -> Option<(f32, f32)> {
+fn fit(sights: &[Sight]) -> Fit {
     let misfit = |depth: &dyn Fn(&Sight) -> f32| -> f32 {
         sights.iter().map(|sight| (1.0 - (-depth(sight)).exp() - sight.tally.coverage()).powi(2)).sum()
     };
@@ -166,8 +193,11 @@ fn fit(sights: &[Sight]) -> Option<(f32, f32)> {
         let wanted: f32 = sights.iter().map(|it| weighted(it) * it.tally.density() * it.tally.gain()).sum();
         let given: f32 = sights.iter().map(|it| weighted(it) * depth(it)).sum();
         let gain = if given > 0.0 { wanted / given } else { 1.0 };
-        (misfit(&|sight| gain * depth(sight)), (crowding, gain))
+        (misfit(&|sight| gain * depth(sight)), crowding, gain)
     };
-    let (least, best) = Grille::crowdings().map(with_crowding).min_by(|a, b| a.0.total_cmp(&b.0))?;
-    (misfit(&|sight| sight.tally.density()) > LEAST_MISFIT_RATIO * least).then_some(best)
+    let tried: Vec<_> = Grille::crowdings().map(with_crowding).collect();
+    let least = tried.iter().map(|&(misfit, ..)| misfit).fold(f32::INFINITY, f32::min);
+    let &(_, crowding, gain) = tried.iter().find(|it| it.0 <= NEARLY_LEAST_MISFIT * least).unwrap_or(&tried[0]);
+    let is_orderly = misfit(&|sight| sight.tally.density()) > LEAST_MISFIT_RATIO * least;
+    Fit { crowding, gain, arrangement: if is_orderly { Arrangement::Grille } else { Arrangement::AtRandom } }
 }

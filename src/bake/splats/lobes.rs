@@ -1,8 +1,11 @@
 //! Sums up any number of faces as a few lobes, in one pass: when there is one too many, the two that are most alike
 //! become one (Ward's criterion). Bricks keep their three axes exactly, and leaves end up spread evenly.
 
-use glam::Vec3A;
+use std::f32::consts::FRAC_2_PI;
 
+use glam::{Mat3A, Vec3A};
+
+use super::scatter::flattest_direction;
 use crate::asset::{Lobe, SPLAT_LOBES};
 
 /// A face with a greater cosine to a lobe joins it at once.
@@ -17,7 +20,7 @@ struct LobeSum {
     back: f32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Lobes {
     sums: [LobeSum; SPLAT_LOBES + 1],
     count: usize,
@@ -71,6 +74,24 @@ impl Lobes {
         let absorbed = self.sums[second];
         self.sums[first].absorb(absorbed);
         self.sums[second] = self.sums[SPLAT_LOBES];
+    }
+
+    /// Merging evens out how faces tilt, so upright blades would hide nothing from above. This tilts the lobes
+    /// back towards where the faces look least, given the mean outer product of their normals.
+    pub fn restore_tilt(&mut self, normal_squares: Mat3A) {
+        let up = flattest_direction(normal_squares.as_dmat3());
+        let mean_square = up.dot(normal_squares * up);
+        let sums = &mut self.sums[..self.count];
+        let area: f32 = sums.iter().map(LobeSum::area).sum();
+        let kept = sums.iter().map(|sum| sum.area() * sum.normal.dot(up).powi(2)).sum::<f32>() / area;
+        // What shows is the mean cosine. For a normal distribution, its square is this share of the mean square.
+        let lost = FRAC_2_PI * (mean_square - kept).max(0.0);
+        for sum in sums {
+            let cosine = sum.normal.dot(up);
+            let tilted = (cosine * cosine + lost).min(1.0);
+            let aside = (sum.normal - up * cosine).normalize_or_zero() * (1.0 - tilted).sqrt();
+            sum.normal = (aside + up * tilted.sqrt().copysign(cosine)).normalize_or(sum.normal);
+        }
     }
 
     /// The largest first, given the optical depth that a unit of area makes.

@@ -5,7 +5,10 @@
 //! Optical depths add, so balls need not fit together: not within a group, nor with another's, nor across levels.
 
 mod binning;
+mod cell;
 mod cloud;
+mod exposure;
+mod footing;
 mod gather;
 mod grille;
 mod lobes;

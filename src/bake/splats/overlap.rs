@@ -6,11 +6,12 @@
 use rayon::prelude::*;
 
 use super::{
-    cloud::{Ball, Cloud},
+    cloud::{Ball, Cloud, ERROR_A_CELL},
+    footing::Zone,
     grille::{self, Arrangement, GRILLE_ERROR_A_CELL},
     rays::{RayWindow, Tally},
     shard::Shard,
-    sheet::{self, SHEET_COVERAGE, SHEET_ERROR_A_CELL},
+    sheet::{self, Measured, SHEET_COVERAGE, SHEET_ERROR_A_CELL},
 };
 use crate::bake::bvh::Bvh;
 
@@ -22,18 +23,39 @@ const LEAST_RAYS: usize = 16;
 const MOST_RAYS: usize = 128;
 /// Where every ray is stopped, and by more shards than this on average, a rough gain will do.
 const OPAQUE_CROSSINGS: f32 = 2.5;
+/// Where rays cross this many, only the exposed faces show, and the others need not be there to stop them.
+const SOLID_CROSSINGS: f32 = 1.5;
 /// If fewer are stopped, it gets more.
 const ENOUGH_HITS: f32 = 3.0;
 
 pub(super) fn correct(cloud: &mut Cloud, shards: &[Shard], bvh: &Bvh) {
     let shards_a_splat = cloud.shards.iter().map(ExactSizeIterator::len).sum::<usize>() / cloud.balls.len();
     let mut balls: Vec<&mut Ball> = cloud.balls.iter_mut().filter(|ball| ball.to_support.is_none()).collect();
-    let window = |ball: &Ball| RayWindow::new(ball.center, cloud.cell, shards, bvh);
-    let arrangement = grille::correct(&mut balls, cloud.cell, &window);
-    if arrangement == Arrangement::Grille {
-        cloud.error = cloud.error.max(GRILLE_ERROR_A_CELL * cloud.cell);
+    let window = |ball: &Ball| RayWindow::new(ball.center, ball.footing, cloud.cell, shards, bvh);
+    let count = balls.len();
+    balls.sort_by_key(|ball| ball.zone);
+    for balls in balls.chunk_by_mut(|a, b| a.zone == b.zone) {
+        if balls[0].zone != Zone::Buried {
+            let error_a_cell = correct_zone(balls, cloud.cell, shards_a_splat, &window);
+            // A few strays at an edge show no ripple.
+            if 8 * balls.len() > count {
+                cloud.error = cloud.error.max(error_a_cell * cloud.cell);
+            }
+        }
+        balls.iter_mut().for_each(|ball| grille::lay_on_support(ball));
     }
-    balls.retain(|ball| ball.splat.grille.is_none());
+}
+
+/// Returns the error that the splats have, in cells.
+fn correct_zone<'a>(
+    balls: &mut [&mut Ball],
+    cell: f32,
+    shards_a_splat: usize,
+    window: &(impl Fn(&Ball) -> RayWindow<'a> + Sync),
+) -> f32 {
+    let arrangement = grille::correct(balls, cell, window);
+    let error = if arrangement == Arrangement::Grille { GRILLE_ERROR_A_CELL } else { ERROR_A_CELL };
+    let mut balls: Vec<_> = balls.iter_mut().map(|ball| &mut **ball).filter(|it| it.splat.grille.is_none()).collect();
     // Rays from every way miss a thin sheet so often that it would pass for a haze.
     if arrangement != Arrangement::Sheet && balls.len() > 8 * SAMPLED_SPLATS {
         // In a thin haze, one gain for all is quicker and less noisy than a few rays each.
@@ -44,22 +66,21 @@ pub(super) fn correct(cloud: &mut Cloud, shards: &[Shard], bvh: &Bvh) {
         if sum(|tally| tally.stopped) < HAZE_COVERAGE * sum(|tally| tally.rays) && crossings > 0.0 {
             let gain = sum(|tally| tally.gain() * tally.crossings) / crossings;
             balls.iter_mut().for_each(|ball| ball.amplify(gain));
-            return;
+            return error;
         }
     }
 
     // The fewer splats there are for the shards, the more rays each can afford.
     let rays = (LEAST_RAYS * shards_a_splat.isqrt()).clamp(LEAST_RAYS, MOST_RAYS);
-    let mut gains: Vec<f32> =
+    let mut measured: Vec<_> =
         balls.par_iter_mut().map(|ball| measure(&window(ball), ball, rays, arrangement)).collect();
-    if sheet::unify(&mut balls, &mut gains) {
-        cloud.error = cloud.error.max(SHEET_ERROR_A_CELL * cloud.cell);
-    }
-    balls.iter_mut().zip(gains).for_each(|(ball, gain)| ball.amplify(gain));
+    let is_sheet = sheet::unify(&mut balls, &mut measured);
+    balls.iter_mut().zip(measured).for_each(|(ball, it)| ball.amplify(it.gain));
+    if is_sheet { SHEET_ERROR_A_CELL } else { error }
 }
 
-/// Returns the gain, and notes in the splat whether it is part of a sheet.
-fn measure(window: &RayWindow, ball: &mut Ball, rays: usize, arrangement: Arrangement) -> f32 {
+/// Also notes in the splat whether it is part of a sheet.
+fn measure(window: &RayWindow, ball: &mut Ball, rays: usize, arrangement: Arrangement) -> Measured {
     let mut tally = window.cast(None, LEAST_RAYS);
     let is_opaque = tally.stopped == tally.rays && tally.crossings > OPAQUE_CROSSINGS * tally.rays;
     let rays = if tally.stopped < ENOUGH_HITS { rays.max(3 * LEAST_RAYS) } else { rays };
@@ -68,5 +89,8 @@ fn measure(window: &RayWindow, ball: &mut Ball, rays: usize, arrangement: Arrang
     }
     let may_be_sheet = !is_opaque && (arrangement == Arrangement::Sheet || tally.coverage() > SHEET_COVERAGE);
     let as_sheet = if may_be_sheet { sheet::measure(window, ball) } else { None };
-    as_sheet.unwrap_or(tally).gain()
+    if as_sheet.is_none() && tally.density() > SOLID_CROSSINGS {
+        ball.splat.lobes = ball.exposed_lobes.unwrap_or(ball.splat.lobes);
+    }
+    as_sheet.unwrap_or(Measured { gain: tally.gain(), wide_fill: 0.0 })
 }

@@ -50,7 +50,7 @@ pub(super) fn correct(cloud: &mut Cloud, shards: &[Shard], bvh: &Bvh, palette: &
     let layer = |material: u32| palette.rank(material).min(TOP_LAYER);
     cloud.balls.par_iter_mut().for_each(|ball| {
         let Some(to_support) = ball.to_support else { return };
-        let window = RayWindow::new(ball.center + to_support, cloud.cell, shards, bvh).over(WINDOW);
+        let window = RayWindow::new(ball.center + to_support, ball.footing, cloud.cell, shards, bvh).over(WINDOW);
         let coverage_from = |least_layer: u32| {
             let is_picked = |shard: &Shard| shard.paint.is_overlay() && layer(shard.paint.material) >= least_layer;
             window.cast_at(Some(to_support.normalize().into()), RAYS, is_picked).coverage().min(MOST_COVERAGE)

@@ -4,7 +4,7 @@ use std::{f32::consts::TAU, iter::Sum, ops::ControlFlow};
 
 use glam::{Vec2, Vec3, Vec3A, Vec4};
 
-use super::{sequence::EvenPoints, shard::Shard};
+use super::{footing::Footing, sequence::EvenPoints, shard::Shard};
 use crate::bake::bvh::{Bvh, Ray, RayCrossing};
 
 /// Rays pass within this many cells of the centre: about what the ball covers.
@@ -26,6 +26,8 @@ pub(super) struct Tally {
 
 pub(super) struct RayWindow<'a> {
     center: Vec3A,
+    /// Shards that a support hides from there do not count.
+    footing: Footing,
     pub cell: f32,
     radius: f32,
     /// The normal of the plane that the window lies in. With none, it faces each ray.
@@ -36,9 +38,10 @@ pub(super) struct RayWindow<'a> {
 }
 
 impl<'a> RayWindow<'a> {
-    pub fn new(center: Vec3, cell: f32, shards: &'a [Shard], bvh: &'a Bvh) -> Self {
+    pub fn new(center: Vec3, footing: Footing, cell: f32, shards: &'a [Shard], bvh: &'a Bvh) -> Self {
         Self {
             center: center.into(),
+            footing,
             cell,
             radius: WINDOW * cell,
             plane: None,
@@ -83,7 +86,7 @@ impl<'a> RayWindow<'a> {
         for index in 0..rays {
             self.bvh.crossings(&self.ray(direction, index), |crossing| {
                 let shard = &self.shards[crossing.triangle as usize];
-                if shard.paint.material == material {
+                if shard.paint.material == material && self.footing.is_seen_with(shard.footing) {
                     sum += shard.color.extend(1.0) * shard.opacity;
                 }
                 ControlFlow::Continue(())
@@ -110,7 +113,7 @@ impl<'a> RayWindow<'a> {
         let mut first = ray.reach;
         self.bvh.crossings(&ray, |RayCrossing { triangle, along: depth, is_front }| {
             let shard = &self.shards[triangle as usize];
-            if (is_front || shard.is_double_sided) && is_picked(shard) {
+            if (is_front || shard.is_double_sided) && self.footing.is_seen_with(shard.footing) && is_picked(shard) {
                 passed *= 1.0 - shard.opacity;
                 first = first.min(depth);
                 crossings += shard.opacity;

@@ -19,7 +19,7 @@ pub(super) struct FittedPlane {
     pub width: f32,
 }
 
-fn outer(offset: Vec3A) -> Mat3A {
+pub(super) fn outer(offset: Vec3A) -> Mat3A {
     Mat3A::from_cols(offset * offset.x, offset * offset.y, offset * offset.z)
 }
 
@@ -34,6 +34,10 @@ impl Scatter {
         self.area += area;
         self.offsets += offset * area;
         self.squares += (covariance + outer(offset)) * area;
+    }
+
+    pub fn mean(&self) -> Vec3A {
+        self.origin + self.mean_offset()
     }
 
     /// From the place that it was made round.

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3A, Vec4};
 
-use super::sequence::EvenPoints;
+use super::{footing::Footing, sequence::EvenPoints};
 use crate::bake::{
     palette::{Palette, decode_color},
     patch::Vertex,
@@ -75,6 +75,9 @@ pub(super) struct Shard {
     pub opacity: f32,
     pub paint: Paint,
     pub is_double_sided: bool,
+    pub footing: Footing,
+    /// The share of it that other shards do not hide, over all directions.
+    pub exposure: f32,
 }
 
 /// Corners as weights of a whole triangle's.
@@ -114,7 +117,15 @@ impl Shard {
             if sum.w > 0.0 {
                 let color = sum.truncate() / sum.w;
                 let opacity = sum.w.min(1.0);
-                shards.push(Self { corners, color, opacity, paint, is_double_sided });
+                shards.push(Self {
+                    corners,
+                    color,
+                    opacity,
+                    paint,
+                    is_double_sided,
+                    footing: Footing::default(),
+                    exposure: 1.0,
+                });
             }
         }
     }
@@ -127,6 +138,8 @@ impl Shard {
             opacity: TRACE_OPACITY,
             paint: Paint::of(&Dissolved { support: Support::Nothing, ..*dissolved }, palette),
             is_double_sided: false,
+            footing: Footing::default(),
+            exposure: 1.0,
         }
     }
 

@@ -1,9 +1,11 @@
 //! Keeps the shards of a mesh from level to level.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
-use super::{cloud::Cloud, overlap, overlay, shard::Shard};
-use crate::bake::{bvh::Bvh, palette::Palette};
+use super::{cloud::Cloud, exposure, gather, overlap, overlay, shard::Shard};
+use crate::bake::{bvh::Bvh, context::MeshContext};
 
 /// All of one mesh's.
 #[derive(Default)]
@@ -13,22 +15,31 @@ pub(in crate::bake) struct Shards {
 }
 
 impl Shards {
-    /// Takes over a level's new shards, and corrects its splats for how those overlap. That depends on the shards of
-    /// the neighbouring groups too.
-    pub fn calibrate(&mut self, mut clouds: Vec<&mut Cloud>, palette: &Palette) {
+    /// Takes over a level's new shards, gives its clouds their splats, and corrects those for how the shards hide one
+    /// another. That depends on the shards of the neighbouring groups too.
+    pub fn finish_level(&mut self, mut clouds: Vec<&mut Cloud>, context: &MeshContext) {
+        let mut arrivals = Vec::new();
         for cloud in clouds.iter_mut().filter(|cloud| !cloud.new_shards.is_empty()) {
-            cloud.shards.push(self.all.len()..self.all.len() + cloud.new_shards.len());
+            let range = self.all.len()..self.all.len() + cloud.new_shards.len();
+            cloud.shards.push(range.clone());
+            arrivals.push((range, cloud.cell));
             self.all.extend(std::mem::take(&mut cloud.new_shards));
             self.bvh = None;
         }
         if clouds.is_empty() {
             return;
         }
-        let all = &self.all;
+        let all = &mut self.all;
         let bvh = &*self.bvh.get_or_insert_with(|| Bvh::new(all.len(), |index| all[index as usize].positions()));
-        clouds.into_par_iter().for_each(|cloud| {
+        let measure = |(range, cell): &(Range<usize>, f32)| exposure::measure(&all[range.clone()], all, bvh, *cell);
+        let measured: Vec<_> = arrivals.par_iter().map(measure).collect();
+        for ((range, _), exposures) in arrivals.into_iter().zip(measured) {
+            all[range].iter_mut().zip(exposures.unwrap_or_default()).for_each(|(shard, it)| shard.exposure = it);
+        }
+        clouds.into_par_iter().with_max_len(1).for_each(|cloud| {
+            gather::fill(cloud, all, context);
             overlap::correct(cloud, all, bvh);
-            overlay::correct(cloud, all, bvh, palette);
+            overlay::correct(cloud, all, bvh, &context.palette);
         });
     }
 }

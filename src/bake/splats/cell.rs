@@ -1,0 +1,135 @@
+//! Sums up the pieces of shards that fall in one cell, and makes a ball of them.
+
+use std::f32::consts::PI;
+
+use glam::{Mat3A, Vec3, Vec3A};
+
+use super::{
+    binning::{Bin, Binning},
+    cloud::Ball,
+    footing::{Footing, Zone},
+    lobes::Lobes,
+    overlay,
+    scatter::{Scatter, outer},
+    shard::Shard,
+};
+use crate::{asset::Splat, bake::context::MeshContext};
+
+/// Shards stand on one plane if the mean of their supports' normals is this long.
+const LEAST_AGREEMENT: f32 = 0.7;
+/// In radii: a ball's centre is at least this far above its support, whose coarse levels would otherwise hide it.
+const LEAST_HEIGHT: f32 = 0.1;
+
+/// Places are counted from the grid's corner.
+pub(super) struct Cell {
+    bin: Bin,
+    min: Vec3A,
+    max: Vec3A,
+    scatter: Scatter,
+    lobes: Lobes,
+    // Sums by area.
+    area: f32,
+    normals: Vec3A,
+    normal_squares: Mat3A,
+    ups: Vec3A,
+    heights: f32,
+    // Sums by the area that is exposed.
+    exposed_area: f32,
+    colors: Vec3A,
+    exposed_lobes: Lobes,
+}
+
+impl Cell {
+    pub fn new(bin: Bin, first_place: Vec3A) -> Self {
+        Self {
+            bin,
+            min: Vec3A::MAX,
+            max: Vec3A::MIN,
+            scatter: Scatter::round(first_place),
+            lobes: Lobes::default(),
+            area: 0.0,
+            normals: Vec3A::ZERO,
+            normal_squares: Mat3A::ZERO,
+            ups: Vec3A::ZERO,
+            heights: 0.0,
+            exposed_area: 0.0,
+            colors: Vec3A::ZERO,
+            exposed_lobes: Lobes::default(),
+        }
+    }
+
+    pub fn add(&mut self, shard: &Shard, normal: Vec3A, place: Vec3A, area: f32) {
+        self.min = self.min.min(place);
+        self.max = self.max.max(place);
+        self.scatter.add(place, Mat3A::ZERO, area);
+
+        let exposed = area * shard.exposure;
+        // Until a shard is partly hidden the two sets of lobes are the same, and most cells never have one.
+        if self.exposed_area < self.area || exposed < area {
+            if self.exposed_area == self.area {
+                self.exposed_lobes = self.lobes;
+            }
+            self.exposed_lobes.add(normal, exposed, shard.is_double_sided);
+        }
+        self.lobes.add(normal, area, shard.is_double_sided);
+        self.exposed_area += exposed;
+        self.colors += Vec3A::from(shard.color) * exposed;
+
+        self.area += area;
+        self.normals += normal * area;
+        self.normal_squares += outer(normal) * area;
+        let up = Vec3A::from(shard.footing.up);
+        // Inside a wall, either of its faces will do.
+        self.ups += up * if shard.footing.is_buried && up.dot(self.ups) < 0.0 { -area } else { area };
+        self.heights += shard.footing.height * area;
+    }
+
+    fn center(&self) -> Vec3A {
+        self.scatter.mean().max(self.min).min(self.max)
+    }
+
+    /// No piece's middle is farther from the centre.
+    pub fn reach(&self) -> f32 {
+        (self.max - self.center()).max(self.center() - self.min).length()
+    }
+
+    /// It has no way up if its shards are clear of their support, or all round it.
+    fn footing(&self) -> Footing {
+        let (up, agreement) = (self.ups / self.area).normalize_and_length();
+        let has_up = self.bin.zone != Zone::Clear && agreement > LEAST_AGREEMENT;
+        let up = if has_up { up.into() } else { Vec3::ZERO };
+        Footing { up, height: self.heights / self.area, is_buried: self.bin.zone == Zone::Buried }
+    }
+
+    pub fn into_ball(mut self, binning: &Binning, radius: f32, context: &MeshContext) -> Ball {
+        let Bin { paint, zone, .. } = self.bin;
+        // The ball's profile, (1 - r²)², averages a third over its disc.
+        let depth_an_area = 3.0 / (PI * radius * radius);
+        let normal_squares = self.normal_squares / self.area;
+        self.lobes.restore_tilt(normal_squares);
+        let mut splat = Splat { lobes: self.lobes.finish(depth_an_area), ..Splat::default() };
+        let exposed_lobes = (self.exposed_area < self.area)
+            .then(|| self.exposed_lobes.finish(depth_an_area * self.area / self.exposed_area));
+
+        let footing = self.footing();
+        let overlay_lift = (paint.is_overlay())
+            .then(|| overlay::lay(&mut splat, self.normals / self.area, context.palette.rank(paint.material)))
+            .flatten()
+            .map(|lift| lift * radius);
+        let lacking_height = if footing.is_buried { 0.0 } else { (LEAST_HEIGHT * radius - footing.height).max(0.0) };
+        let center = binning.to_local(self.center()) + overlay_lift.unwrap_or(Vec3A::from(footing.up) * lacking_height);
+        Ball {
+            center: context.grid.snap(center, context.grid.step_among(radius / 4.0)).into(),
+            color: Vec3::from(self.colors / self.exposed_area),
+            material: paint.material,
+            splat,
+            paint,
+            zone,
+            footing,
+            exposed_lobes,
+            normal_squares,
+            covariance: binning.covariance_to_local(self.scatter.covariance()),
+            to_support: overlay_lift.map(|lift| Vec3::from(-lift)),
+        }
+    }
+}
