@@ -18,8 +18,6 @@ pub(super) struct Halved {
 
 /// From one size of cell that is tried to the next.
 const CELL_GROWTH: f32 = 1.19;
-/// Bricks that differ only by rounding must dissolve together, or their splats would overlap those that are left.
-const FIRST_CELL_MARGIN: f32 = 1.03;
 /// With each cell size that gives too little gain, this many times as many primitives are accepted. A group that is
 /// mostly locked would otherwise pay any error for its half, and hand that on to all its parents.
 const PATIENCE: f32 = 1.12;
@@ -85,7 +83,7 @@ pub(super) fn halve(
 
     // Collapses and cells grow in step, so that the group has one error.
     if !has_splats {
-        cell = FIRST_CELL_MARGIN * simplifier.finest_cell();
+        cell = simplifier.finest_cell();
     }
     let most_triangles = if lifted.is_empty() { target.saturating_sub(splats / 2) } else { target / 4 };
     let mut accepted = target as f32;

@@ -16,7 +16,7 @@ use super::{
 use crate::model::{Alpha, Instance, Material};
 
 /// An island can support another if it has this many times the area.
-const LEAST_AREA_RATIO: f32 = 30.0;
+const LEAST_AREA_RATIO: f32 = 100.0;
 
 /// As one mesh sees them, in its local space.
 pub(super) struct Supports {

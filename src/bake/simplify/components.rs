@@ -16,6 +16,8 @@ use crate::bake::{bounds::Aabb, context::MeshContext, grid::Grid, islands::Fores
 const CELL_OVER_THICKNESS: f32 = 5.0;
 /// So does an island with no more area than this many sides of a cell. Finer cells would each see only part of a brick.
 const CELLS_IN_AN_ISLAND: f32 = 2.0;
+/// Bricks that differ only by rounding must dissolve together, or their splats would overlap those that are left.
+const CELL_ROUNDING: f32 = 1.03;
 /// A group is an aggregate if its fine components would fill this many cells, as twenty leaves or four bars do, ...
 const AGGREGATE_CELLS: f32 = 200.0;
 const LEAST_CELLS_A_COMPONENT: f32 = 9.0;
@@ -130,7 +132,7 @@ impl Components {
     }
 
     pub fn dissolves(&self, point: u32, cell: f32) -> bool {
-        self.of(point).cell <= cell
+        self.of(point).cell <= CELL_ROUNDING * cell
     }
 
     pub fn is_decal(&self, point: u32) -> bool {

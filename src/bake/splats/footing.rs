@@ -10,7 +10,8 @@ use crate::bake::{bvh::Ray, supports::Supports};
 const REACH: f32 = 4.0;
 /// From this many cells up, a splat no longer touches it.
 const CLEAR_HEIGHT: f32 = 1.2;
-/// A support must go on for a cell, and bend away by no more than this many. A twig does not.
+/// A support must go on for so many cells, and bend away by no more than this share of those. A twig does not.
+const LEAST_WIDTHS: [f32; 2] = [4.0, 1.0];
 const MOST_BEND: f32 = 0.5;
 /// Corners that are nearer to it than this many cells lie on it.
 const CONTACT: f32 = 0.005;
@@ -97,9 +98,11 @@ impl Surveyor<'_> {
 
         // At its edge a support goes on only one way along each axis.
         let foot = place - normal * height;
-        let reaches = |step: Vec3A| around(foot + step * self.cell, normal, MOST_BEND).iter().any(Option::is_some);
-        let (across, along) = normal.any_orthonormal_pair();
-        if ![across, along].into_iter().all(|axis| reaches(axis) || reaches(-axis)) {
+        let goes_on = |axis: Vec3A, cells: f32| {
+            around(foot + axis * cells * self.cell, normal, MOST_BEND * cells).iter().any(Option::is_some)
+        };
+        let axes: [Vec3A; 2] = normal.any_orthonormal_pair().into();
+        if !LEAST_WIDTHS.iter().all(|&cells| axes.iter().all(|&axis| goes_on(axis, cells) || goes_on(-axis, cells))) {
             return None;
         }
         if height > -CONTACT * self.cell {
@@ -123,4 +126,28 @@ fn split_at_zero(corners: [Vec3; 3], heights: [f32; 3]) -> [[Vec3; 3]; 3] {
         [near_left, corners[left], corners[right]],
         [near_left, corners[right], near_right],
     ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cut_keeps_the_area_and_leaves_each_piece_on_one_side() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let cross = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a);
+        for turn in 0..200 {
+            let mut corners = [(); 3].map(|()| Vec3::new(random.f32(), random.f32(), random.f32() - 0.5));
+            // The corner that is left may lie on either side, or in the plane.
+            [corners[0].z, corners[1].z] = [0.1 + random.f32(), -0.1 - random.f32()];
+            corners[2].z *= f32::from(turn % 4 != 0);
+            corners.rotate_left(turn % 3);
+            let pieces = split_at_zero(corners, corners.map(|corner| corner.z));
+            assert!(pieces.map(cross).iter().sum::<Vec3>().distance(cross(corners)) < 1e-5);
+            for piece in pieces {
+                assert!(cross(piece).dot(cross(corners)) > -1e-6);
+                assert!(piece.iter().all(|it| it.z > -1e-6) || piece.iter().all(|it| it.z < 1e-6), "{piece:?}");
+            }
+        }
+    }
 }

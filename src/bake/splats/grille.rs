@@ -23,8 +23,8 @@ use crate::asset::{Grille, Splat};
 /// A splat's surface is that of this many round it.
 const NEIGHBOURS: usize = 16;
 /// It is flat if it is no thicker than this many cells, nor than this share of its width.
-const MOST_THICKNESS: f32 = 0.6;
-const MOST_THICKNESS_A_WIDTH: f32 = 0.6;
+const MOST_THICKNESS: f32 = 0.3;
+const MOST_THICKNESS_A_WIDTH: f32 = 0.3;
 /// Splats that speak for a cloud. Most of them must lie flat.
 const SAMPLED_SPLATS: usize = 48;
 /// Parts that stop more of the rays head on are a sheet.

@@ -11,7 +11,7 @@ use super::{
     grille::{self, Arrangement, GRILLE_ERROR_A_CELL},
     rays::{RayWindow, Tally},
     shard::Shard,
-    sheet::{self, Measured, SHEET_COVERAGE, SHEET_ERROR_A_CELL},
+    sheet::{self, SHEET_COVERAGE, SHEET_ERROR_A_CELL},
 };
 use crate::bake::bvh::Bvh;
 
@@ -72,15 +72,15 @@ fn correct_zone<'a>(
 
     // The fewer splats there are for the shards, the more rays each can afford.
     let rays = (LEAST_RAYS * shards_a_splat.isqrt()).clamp(LEAST_RAYS, MOST_RAYS);
-    let mut measured: Vec<_> =
+    let mut gains: Vec<f32> =
         balls.par_iter_mut().map(|ball| measure(&window(ball), ball, rays, arrangement)).collect();
-    let is_sheet = sheet::unify(&mut balls, &mut measured);
-    balls.iter_mut().zip(measured).for_each(|(ball, it)| ball.amplify(it.gain));
+    let is_sheet = sheet::unify(&mut balls, &mut gains);
+    balls.iter_mut().zip(gains).for_each(|(ball, gain)| ball.amplify(gain));
     if is_sheet { SHEET_ERROR_A_CELL } else { error }
 }
 
-/// Also notes in the splat whether it is part of a sheet.
-fn measure(window: &RayWindow, ball: &mut Ball, rays: usize, arrangement: Arrangement) -> Measured {
+/// Returns the gain, and notes in the splat whether it is part of a sheet.
+fn measure(window: &RayWindow, ball: &mut Ball, rays: usize, arrangement: Arrangement) -> f32 {
     let mut tally = window.cast(None, LEAST_RAYS);
     let is_opaque = tally.stopped == tally.rays && tally.crossings > OPAQUE_CROSSINGS * tally.rays;
     let rays = if tally.stopped < ENOUGH_HITS { rays.max(3 * LEAST_RAYS) } else { rays };
@@ -92,5 +92,5 @@ fn measure(window: &RayWindow, ball: &mut Ball, rays: usize, arrangement: Arrang
     if as_sheet.is_none() && tally.density() > SOLID_CROSSINGS {
         ball.splat.lobes = ball.exposed_lobes.unwrap_or(ball.splat.lobes);
     }
-    as_sheet.unwrap_or(Measured { gain: tally.gain(), wide_fill: 0.0 })
+    as_sheet.unwrap_or(tally).gain()
 }

@@ -10,8 +10,10 @@ use crate::asset::{Lobe, Splat};
 
 /// A sheet is measured over more, or its fill would vary with where the joints happen to lie.
 const SHEET_WINDOW: f32 = 0.95;
-/// But if this narrower window is covered by that much more, the wide one hangs over the sheet's edge.
+/// But it hangs over the sheet's edge if a narrower window is covered by that much more, and a wider one by less. The
+/// narrow one alone may just lie between two holes.
 const EDGE_WINDOW: f32 = 0.35;
+const OUTER_WINDOW: f32 = 1.5;
 const EDGE_COVERAGE: f32 = 0.08;
 /// Its colour is the mean over this many cells, by this many rays.
 const COLOR_WINDOW: f32 = 0.95;
@@ -28,15 +30,8 @@ const SHEET_THICKNESS: f32 = 0.33;
 /// A wall is even, so the least ripple from the grid shows on it unless a pixel spans a whole cell.
 pub(super) const SHEET_ERROR_A_CELL: f32 = 1.25;
 
-/// What rays found of one splat.
-pub(super) struct Measured {
-    pub gain: f32,
-    /// Its fill by the wide window alone. The narrow one may lie between the holes of a sheet, and see none.
-    pub wide_fill: f32,
-}
-
-/// If the splat is part of a sheet, notes that in it, and measures it head on.
-pub(super) fn measure(window: &RayWindow, ball: &mut Ball) -> Option<Measured> {
+/// If the splat is part of a sheet, notes that in it, and returns what rays meet head on.
+pub(super) fn measure(window: &RayWindow, ball: &mut Ball) -> Option<Tally> {
     let splat = &mut ball.splat;
     let lobes = splat.lobes;
     let area = |index: usize| lobes[index].front + lobes[index].back;
@@ -50,7 +45,9 @@ pub(super) fn measure(window: &RayWindow, ball: &mut Ball) -> Option<Measured> {
     let over = |cells: f32, rays| window.over(cells).cast(head_on(face), rays);
     let wide = over(SHEET_WINDOW, SHEET_RAYS);
     let narrow = over(EDGE_WINDOW, SHEET_RAYS / 4);
-    let tally = if narrow.coverage() > wide.coverage() + EDGE_COVERAGE { narrow } else { wide };
+    let is_at_edge = narrow.coverage() > wide.coverage() + EDGE_COVERAGE
+        && over(OUTER_WINDOW, SHEET_RAYS).coverage() < wide.coverage() - EDGE_COVERAGE / 2.0;
+    let tally = if is_at_edge { narrow } else { wide };
     splat.fill = tally.coverage();
     splat.relief = (-tally.first_depths / tally.stopped / radius_for(window.cell)).clamp(0.0, 1.0);
     splat.lobes.swap(0, face);
@@ -59,7 +56,7 @@ pub(super) fn measure(window: &RayWindow, ball: &mut Ball) -> Option<Measured> {
         ball.color =
             window.over(COLOR_WINDOW).mean_color(head_on(face), COLOR_RAYS, ball.material).unwrap_or(ball.color);
     }
-    Some(Measured { gain: tally.gain(), wide_fill: wide.coverage() })
+    Some(tally)
 }
 
 fn is_sheet(tally: &Tally, cell: f32) -> bool {
@@ -68,17 +65,17 @@ fn is_sheet(tally: &Tally, cell: f32) -> bool {
 }
 
 /// Makes one even sheet of a cloud's splats, if enough of them are part of one.
-pub(super) fn unify(balls: &mut [&mut Ball], measured: &mut [Measured]) -> bool {
+pub(super) fn unify(balls: &mut [&mut Ball], gains: &mut [f32]) -> bool {
     let mut sheets: Vec<_> = balls.iter().map(|ball| ball.splat).filter(|splat| splat.fill > 0.0).collect();
     if 4 * sheets.len() <= balls.len() {
         return false;
     }
     sheets.sort_by(|a, b| a.fill.total_cmp(&b.fill));
     let typical = &sheets[sheets.len() / 2];
-    let gain = even_out(balls, measured, typical);
-    for (ball, own) in balls.iter_mut().zip(measured) {
+    let gain = even_out(balls, gains, typical);
+    for (ball, own_gain) in balls.iter_mut().zip(gains) {
         if join_sheet(&mut ball.splat, typical) {
-            own.gain = gain;
+            *own_gain = gain;
         }
     }
     true
@@ -86,16 +83,14 @@ pub(super) fn unify(balls: &mut [&mut Ball], measured: &mut [Measured]) -> bool 
 
 /// Fills that are near the `typical` one differ only by where the joints lay in their windows, and would show as blots.
 /// Returns their mean gain.
-fn even_out(balls: &mut [&mut Ball], measured: &mut [Measured], typical: &Splat) -> f32 {
-    let is_typical = |fill: f32| (fill - typical.fill).abs() <= EDGE_COVERAGE;
-    let alike: Vec<usize> = (0..balls.len()).filter(|&index| is_typical(balls[index].splat.fill)).collect();
+fn even_out(balls: &mut [&mut Ball], gains: &mut [f32], typical: &Splat) -> f32 {
+    let is_typical = |&index: &usize| (balls[index].splat.fill - typical.fill).abs() <= EDGE_COVERAGE;
+    let alike: Vec<usize> = (0..balls.len()).filter(is_typical).collect();
     let fill = alike.iter().map(|&index| balls[index].splat.fill).sum::<f32>() / alike.len() as f32;
-    let gain = alike.iter().map(|&index| measured[index].gain).sum::<f32>() / alike.len() as f32;
-    for (ball, own) in balls.iter_mut().zip(measured) {
-        if is_typical(ball.splat.fill) || is_typical(own.wide_fill) {
-            ball.splat.fill = fill;
-            own.gain = gain;
-        }
+    let gain = alike.iter().map(|&index| gains[index]).sum::<f32>() / alike.len() as f32;
+    for index in alike {
+        balls[index].splat.fill = fill;
+        gains[index] = gain;
     }
     gain
 }

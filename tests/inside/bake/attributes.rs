@@ -216,8 +216,8 @@ fn faded_ridges_lean_across_themselves_and_keep_their_outline() {
     let coarse = dag.cut(|_, _| false);
     let leans: Vec<_> = coarse.iter().flat_map(|cluster| &cluster.leans).map(|&lean| turn.inverse() * lean).collect();
     let mean = leans.iter().map(|lean| lean.abs()).sum::<Vec3>() / leans.len() as f32;
-    // The flanks tilt by a sine of 0.71. Vertices on the outline see fewer of them.
-    assert!((0.5..0.75).contains(&mean.x) && mean.y.max(mean.z) < 0.1, "{mean}");
+    // All of their spread lies across them.
+    assert!((0.9..1.05).contains(&mean.x) && mean.y.max(mean.z) < 0.1, "{mean}");
 
     for level in asset.meshes[0].levels() {
         let cut = asset.meshes[0].cut(level.error * 1.001).unwrap();

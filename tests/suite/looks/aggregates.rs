@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use vkgrit::{
-    glam::{DAffine3, Quat},
+    glam::{DAffine3, Quat, UVec3},
     image::{Rgba, RgbaImage},
     import::{Instance, Mesh},
 };
@@ -47,6 +47,22 @@ fn leaves_with_a_fine_and_regular_mask_keep_its_share() {
     // The bake reads one texel in four of so wide a mask.
     let texel = |x: u32, _| Rgba([10, 60, 10, if x.is_multiple_of(4) { 255 } else { 0 }]);
     assert_dissolves_unseen(cut_out_leaves(8000, &RgbaImage::from_fn(2048, 32, texel)), &[(ASLANT, 3.5)], 4000);
+}
+
+#[test]
+fn a_hedge_has_the_colour_of_its_outer_leaves() {
+    let mut hedge = moved(leaves(30_000, 4), |at| at * Vec3::new(1.0, 1.0, 0.25));
+    let color = |at: &Vec3| Vec3::new(120.0, 210.0, 80.0) * (0.3 + 0.7 * (at.z / 0.125).abs().min(1.0));
+    hedge.colors = hedge.positions.iter().map(|at| color(at).extend(255.0).as_u8vec4().to_array()).collect();
+    let white = Material { double_sided: true, ..paint(1.0, 1.0, 1.0) };
+    assert_dissolves_unseen(painted(hedge, white), &[(Vec3::Z, 4.0), (ASLANT, 4.0)], 1000);
+}
+
+#[test]
+fn a_stack_of_crates_is_lit_as_its_outer_faces_are() {
+    let place = |index: u32| UVec3::new(index % 20, index / 20 % 20, index / 400).as_vec3() * 0.1 - 1.0;
+    let stack = joined((0..8000).map(|index| moved(cube(), |at| place(index) + 0.095 * at)));
+    assert_dissolves_unseen(painted(stack, paint(0.4, 0.25, 0.1)), &[(ASLANT, 9.0)], 4000);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod aggregates;
 mod inlays;
 mod layers;
+mod supports;
 mod surfaces;
 
 use vkgrit::{

@@ -1,7 +1,7 @@
 //! Bumps, creases, paint and thin materials stay, or fade to their average.
 
 use vkgrit::{
-    glam::Vec2,
+    glam::{EulerRot, Quat, Vec2},
     import::{Mesh, Surface},
 };
 
@@ -46,6 +46,33 @@ fn parallel_ridges_keep_their_tone() {
     let turned = moved(ridged, |at| Vec2::from_angle(0.4).rotate(at.truncate()).extend(at.z));
     let model = Model { materials: vec![paint(0.5, 0.5, 0.5)], ..model(turned) };
     assert_simplifies_unseen(model, &[(Vec3::Z, 6.0), (Vec3::new(0.5, 0.0, 0.87), 6.0)], 0.02, 500);
+}
+
+#[test]
+fn steep_ridges_keep_their_tone_while_they_fade_under_a_low_sun() {
+    let zigzag = |along: f32| ((along * 40.0).rem_euclid(1.0) - 0.5).abs() / 40.0;
+    let ridged = without_uvs(sheet(320, 60, |uv| (2.0 * uv - 1.0).extend(0.8 * zigzag(2.0 * uv.x))));
+    let turn = Quat::from_euler(EulerRot::XYZEx, 0.2, 0.3, 0.4);
+    let turned = moved(Mesh { is_faceted: true, ..ridged }, |at| turn * at);
+    let model = Model { materials: vec![paint(0.5, 0.5, 0.5)], ..model(turned) };
+    assert_simplifies_unseen(model, &[(ASLANT, 3.0), (Vec3::Z, 4.0), (ASLANT, 6.0)], 0.02, 1000);
+}
+
+#[test]
+fn weatherboards_keep_their_tone_though_their_flanks_differ() {
+    let boards = sheet(20, 400, |uv| (2.0 * uv - 1.0).extend(0.0015 * ((400.0 * uv.y).round() % 5.0)));
+    let model =
+        Model { materials: vec![paint(0.5, 0.5, 0.5)], ..model(Mesh { is_faceted: true, ..without_uvs(boards) }) };
+    assert_simplifies_unseen(model, &[(Vec3::Z, 3.5), (ASLANT, 6.5)], 0.02, 600);
+}
+
+#[test]
+fn fine_stripes_fade_without_blotches() {
+    let mut plane = square(240, |at| 0.1 * (2.0 * at.x).sin() * (2.0 * at.y).cos());
+    let is_stripe = |at: &Vec3| (at.x + 0.4 * at.y).rem_euclid(0.06) < 0.0125;
+    plane.colors = plane.positions.iter().map(|at| if is_stripe(at) { [240; 4] } else { [40, 40, 120, 255] }).collect();
+    let model = Model { materials: vec![paint(1.0, 1.0, 1.0)], ..model(plane) };
+    assert_simplifies_unseen(model, &[(ASLANT, 1.0), (ASLANT, 1.4)], 0.02, 20_000);
 }
 
 #[test]
