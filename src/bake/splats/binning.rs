@@ -51,6 +51,8 @@ pub(super) struct Binning {
     /// In the grid's axes.
     corner: Vec3A,
     cell: f32,
+    /// Within one cell there are no zones, so that a mesh still ends in a few splats.
+    spans_cells: bool,
     /// The commonest first.
     paints: Vec<Paint>,
 }
@@ -69,15 +71,16 @@ impl Binning {
             max = max.max(a).max(b).max(c);
             spreads.entry(paint).or_default().add(corners);
         }
+        let spans_cells = (max - min).max_element() > cell;
         let is_wide = (max - min).max_element() > LEAST_CELLS_FOR_OVERLAYS * cell;
-        Self { grid_from_local, corner: min, cell, paints: choose_paints(&spreads, is_wide) }
+        Self { grid_from_local, corner: min, cell, spans_cells, paints: choose_paints(&spreads, is_wide) }
     }
 
     /// Cuts a face into pieces of `piece_share` of a cell. Visits each with its bin, its place from the grid's corner,
     /// and its share of the area.
     pub fn deal(&self, face: Face, piece_share: f32, mut visit: impl FnMut(Bin, Vec3A, f32)) {
         let Face { corners, paint, footing } = face;
-        let zone = footing.zone(self.up(), self.cell);
+        let zone = if self.spans_cells { footing.zone(self.up(), self.cell) } else { Zone::Clear };
         let rank = (self.paints.iter().position(|&kept| kept == paint))
             .or_else(|| self.paints.iter().position(|&kept| kept == paint.mixed()))
             .or_else(|| self.paints.iter().position(|kept| kept.support == paint.support))
@@ -92,7 +95,7 @@ impl Binning {
     }
 
     /// The grid's third axis, along which the faces lie flattest.
-    pub fn up(&self) -> Vec3A {
+    fn up(&self) -> Vec3A {
         self.grid_from_local.row(2)
     }
 
