@@ -89,7 +89,8 @@ fn measure(window: &RayWindow, ball: &mut Ball, rays: usize, arrangement: Arrang
     }
     let may_be_sheet = !is_opaque && (arrangement == Arrangement::Sheet || tally.coverage() > SHEET_COVERAGE);
     let as_sheet = if may_be_sheet { sheet::measure(window, ball) } else { None };
-    if as_sheet.is_none() && tally.density() > SOLID_CROSSINGS {
+    // A sheet needs its hidden flanks, to close its joints.
+    if as_sheet.is_none() && arrangement != Arrangement::Sheet && tally.density() > SOLID_CROSSINGS {
         ball.splat.lobes = ball.exposed_lobes.unwrap_or(ball.splat.lobes);
     }
     as_sheet.unwrap_or(tally).gain()
