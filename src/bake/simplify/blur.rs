@@ -12,6 +12,7 @@ use super::{
     components::Components,
     diffusion::{Diffusion, Linear},
     fit::LocatedWitness,
+    look::Look,
     sample::SurfaceSample,
     surface::{Corner, EditableSurface, Wedge},
 };
@@ -51,12 +52,31 @@ impl EditableSurface {
         let Some(diffusion) = self.diffusion(&misfits, of_face, NORMAL_MISFITS, blur) else { return };
         let fitted = self.wedges.iter().map(|it| Moments::of(it.look.mean_normal(), it.vertex.spread.lean)).collect();
         let blurred = self.blurred(&diffusion, fitted, witnesses, SurfaceSample::normals);
+        self.blur_witnesses(&diffusion, &blurred, witnesses);
         for (wedge, normals) in self.reached(&diffusion, blurred) {
             let (direction, length) = normals.mean.normalize_and_length();
             if length > LEAST_MEAN_LENGTH {
                 wedge.look.normal = direction.extend(length.min(1.0));
                 wedge.vertex.spread.lean = normals.lean();
             }
+        }
+    }
+
+    /// Ridges that have been blurred away can never show again. Their witnesses forget them too, or every later collapse
+    /// would be charged for them.
+    fn blur_witnesses(&mut self, diffusion: &Diffusion, blurred: &[Moments], witnesses: &[LocatedWitness]) {
+        let areas = self.sum_by_area(witnesses, |_| 1.0);
+        for placed in witnesses {
+            let own = self.samples[placed.sample as usize].normals();
+            let from_wedge = |(wedge, share): (usize, f32)| {
+                // Only where next to nothing is left of them.
+                let gone = diffusion.share_lost(wedge, areas[wedge]).powi(4);
+                (blurred[wedge] * gone + own * (1.0 - gone)) * share
+            };
+            let normals: Moments = self.shares(placed).map(from_wedge).sum();
+            let witness = &mut self.samples[placed.sample as usize];
+            witness.look = Look::new(normals.mean.into(), witness.look.color).normalized();
+            witness.lean = normals.lean();
         }
     }
 
@@ -113,10 +133,10 @@ impl EditableSurface {
             let shown_at = |placed: &LocatedWitness| self.shares(placed).map(|(it, share)| values[it] * share).sum();
             let shown: Vec<T> = self.sum_by_area(witnesses, shown_at);
             let amount = |wedge: usize| {
-                let (area, reach) = (areas[wedge], diffusion.reaches[wedge]);
+                let area = areas[wedge];
                 // Making up for what is lacking keeps the source's mean, but would sharpen where nothing flows.
                 let corrected = values[wedge] * area + wanted[wedge] + shown[wedge] * -1.0;
-                let share = reach / (reach + area).max(f32::MIN_POSITIVE);
+                let share = diffusion.share_lost(wedge, area);
                 corrected * share + fitted[wedge] * (area * (1.0 - share))
             };
             let amounts: Vec<T> = (0..values.len()).map(amount).collect();

@@ -87,6 +87,11 @@ impl Diffusion {
         }
     }
 
+    /// About how much of its own value a wedge with this `area` gives up for those round it.
+    pub fn share_lost(&self, wedge: usize, area: f32) -> f32 {
+        self.reaches[wedge] / (self.reaches[wedge] + area).max(f32::MIN_POSITIVE)
+    }
+
     /// One implicit step in time. It moves `values` to where `amounts`, each held in its wedge's area, end up.
     pub fn spread<T: Linear>(&self, amounts: &[T], areas: &[f32], values: &mut [T]) {
         for _ in 0..SWEEPS {

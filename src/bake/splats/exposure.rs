@@ -15,7 +15,7 @@ const LENGTH: f32 = 8.0;
 /// They start this many cells off it, beyond any face that lies back to back with it.
 const START: f32 = 1e-3;
 /// No shard counts for less, so a cell that is wholly hidden takes the plain mean.
-const LEAST_EXPOSURE: f32 = 0.02;
+const LEAST_EXPOSURE: f32 = 0.002;
 /// Shards that speak for a cloud. If they have one colour and are more exposed than this, none is measured.
 const SAMPLED_SHARDS: usize = 32;
 const OPEN_EXPOSURE: f32 = 0.25;
