@@ -11,6 +11,8 @@ const float PLAIN_REFLECTANCE = 0.04;
 const float LEAST_SPREAD = 0.12;
 // Makes up for a lean's rounding, which must not spread ridges along themselves: a low sun would catch that.
 const float LEAN_ROUNDING = 1.1;
+// From this share on, a lean alone says where the lobes lie.
+const float FULL_LEAN = 0.7;
 
 struct Surface {
     vec3 local; // in the mesh
@@ -146,9 +148,36 @@ vec3 leanAt(Triangle triangle, vec3 weights) {
     return normalizeOr(axesOf(instance) / instance.scale * axis, vec3(0)) * sqrt(share);
 }
 
+// Closes the lobes up on the axis of the lean, which has this `share` of their variance, until for ridges they are the two
+// flanks. With no share they stay where they are, one of them tilted by `first`, so clusters without a lean match.
+void leanLobes(inout Surface surface, vec3 first, float share, out vec4 areas) {
+    float sine = surface.spread;
+    float strength = smoothstep(0, FULL_LEAN, share);
+    vec3 mean = surface.normal * sqrt(1 - sine * sine);
+    vec3 minor = normalizeOr(cross(surface.normal, surface.lean), vec3(0));
+    vec3 major = cross(minor, surface.normal);
+    vec3 axis = normalizeOr(mix(major, normalize(surface.lean), strength), major);
+
+    // Each lobe's place along the axis and beside it. They turn to the diagonals, where all of those are 1 or -1.
+    vec2 place = vec2(dot(first, major), dot(first, minor)) / max(sine, 1e-6);
+    vec2 diagonal = mix(vec2(-1), vec2(1), greaterThan(place, vec2(0)));
+    place = sqrt(2.0) * normalize(mix(place, diagonal, max(strength, 1e-3)));
+    vec4 along = vec4(place, -place);
+    vec4 beside = along.yzwx * sine * sqrt((1 - share) / 2);
+
+    // Where a line along the axis meets the unit sphere. The nearer end has more area, which keeps the mean.
+    float offset = dot(mean, axis);
+    vec4 sides = sign(along);
+    float halfChord = sqrt(offset * offset + sine * sine * (1 + share) / 2);
+    along *= halfChord - sides * offset;
+    areas = halfChord + sides * offset + 1e-6;
+    [[unroll]] for (uint lobe = 0; lobe < SPLAT_LOBES; lobe++) {
+        surface.lobe_normals[lobe] = normalizeOr(mean + axis * along[lobe] + minor * beside[lobe], surface.normal);
+    }
+}
+
 // A coarse level's normal is the mean of many. Four lobes that tilt from it by their spread have the same mean and
-// variance, and so catch about as much light; the eye sees more of the one that tilts its way. Where the normals have a
-// lean, the lobes close up on it, until for ridges they are the two flanks.
+// variance, and so catch about as much light; the eye sees more of the one that tilts its way.
 void spreadNormal(inout Surface surface) {
     float sine = surface.spread;
     surface.has_lobes = sine > LEAST_SPREAD;
@@ -159,17 +188,7 @@ void spreadNormal(inout Surface surface) {
     vec4 areas = vec4(1);
 
     float share = min(dot(surface.lean, surface.lean) * LEAN_ROUNDING, 1);
-    if (share > 0) {
-        vec3 axis = normalize(surface.lean);
-        vec3 aside = normalizeOr(cross(surface.normal, axis), vec3(0)) * sine * sqrt((1 - share) / 2);
-        // Where the lines along the axis meet the unit sphere. The nearer ends have more area, which keeps the mean.
-        float offset = dot(mean, axis);
-        vec2 steps = vec2(1, -1) * sqrt(offset * offset + sine * sine * (1 + share) / 2) - offset;
-        vec3 ahead = mean + axis * steps.x;
-        vec3 behind = mean + axis * steps.y;
-        surface.lobe_normals = mat4x3(ahead + aside, ahead - aside, behind + aside, behind - aside);
-        areas = abs(steps.yyxx) + 1e-6;
-    }
+    if (share > 0) leanLobes(surface, first, share, areas);
     vec4 seen = areas * max(surface.to_eye * surface.lobe_normals, 1e-4);
     surface.lobe_shares = seen / sumOf(seen);
 }

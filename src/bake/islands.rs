@@ -9,7 +9,7 @@ pub(super) fn triangle_area([a, b, c]: [Vec3; 3]) -> f32 {
     (b - a).cross(c - a).length() / 2.0
 }
 
-/// A mesh has loose parts if this many islands each have less than an equal share of its area, ...
+/// A mesh has loose parts if it has this many islands, each with at most one part in as many of its area, ...
 const LEAST_LOOSE_PARTS: usize = 20;
 /// ... and together more than this share. The specks that float round a scan have less.
 const LEAST_LOOSE_SHARE: f32 = 0.01;

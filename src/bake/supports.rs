@@ -1,22 +1,26 @@
 //! The wide, opaque surfaces that loose parts may stand on or stick out of: the ground under grass, or the mortar
 //! between bricks. A splat is far thicker than such a layer, so it must know where they are, or it would sink in.
 
-use std::{
-    ops::ControlFlow,
-    sync::{Arc, OnceLock},
-};
+use std::{ops::ControlFlow, sync::Arc};
 
 use glam::{Affine3A, DAffine3, DVec3, Vec3, Vec3A};
 
 use super::{
+    bounds::Aabb,
     bvh::{Bvh, Ray},
     layers::only_placings,
     welded::Welded,
 };
-use crate::model::{Alpha, Instance, Material};
+use crate::{
+    asset::LOCAL_RADIUS,
+    model::{Alpha, Instance, Material},
+};
 
 /// An island can support another if it has this many times the area.
 const LEAST_AREA_RATIO: f32 = 100.0;
+
+/// Supports are looked for in the octahedron that reaches this many of a mesh's radii from its centre.
+const NEAR_RADII: f32 = 2.0;
 
 /// As one mesh sees them, in its local space.
 pub(super) struct Supports {
@@ -28,14 +32,13 @@ pub(super) struct Supports {
 
 /// Those of some meshes, in one space.
 struct SharedSupports {
-    triangles: Vec<SupportTriangle>,
-    /// Many meshes with loose parts never dissolve them.
-    bvh: OnceLock<Bvh>,
+    faces: Vec<SupportFace>,
+    bvh: Bvh,
 }
 
-struct SupportTriangle {
-    /// Anticlockwise from its front, even if its mesh is mirrored.
-    corners: [Vec3; 3],
+struct SupportFace {
+    /// Of its front, even if its mesh is mirrored.
+    normal: Vec3,
     island_area: f32,
 }
 
@@ -77,13 +80,23 @@ fn share(set: &[(usize, DAffine3)], meshes: &[Welded], materials: &[Material]) -
         set.clone().filter_map(|(index, placing)| Some((index, placing, meshes[index].islands.loose_part_area?)));
     let least_part = loose.clone().map(|(_, placing, area)| area * area_unit(placing)).reduce(f32::min)?;
 
-    let wide_triangles = |(index, placing)| triangles_of(&meshes[index], placing, materials);
-    let is_wide = |triangle: &SupportTriangle| triangle.island_area > LEAST_AREA_RATIO * least_part;
-    let triangles: Vec<_> = set.flat_map(wide_triangles).filter(is_wide).collect();
-    if triangles.is_empty() {
+    let tips = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|axis| NEAR_RADII * LOCAL_RADIUS * axis);
+    let near =
+        Aabb::of(loose.clone().flat_map(|(_, placing, _)| tips.clone().map(move |it| placing.transform_point3(it))));
+
+    let may_support = |(corners, face): &([Vec3; 3], SupportFace)| {
+        let own = Aabb::of(*corners);
+        face.island_area > LEAST_AREA_RATIO * least_part
+            && own.min.cmple(near.max).all()
+            && near.min.cmple(own.max).all()
+    };
+    let all = set.flat_map(|(index, placing)| triangles_of(&meshes[index], placing, materials));
+    let (corners, faces): (Vec<_>, Vec<_>) = all.filter(may_support).unzip();
+    if faces.is_empty() {
         return None;
     }
-    let shared = Arc::new(SharedSupports { triangles, bvh: OnceLock::new() });
+    let bvh = Bvh::new(corners.len(), |index| corners[index as usize].map(Vec3A::from));
+    let shared = Arc::new(SharedSupports { faces, bvh });
     let seen_from = |shared_from_local: Affine3A| Supports {
         shared: shared.clone(),
         shared_from_local,
@@ -96,36 +109,35 @@ fn area_unit(placing: Affine3A) -> f32 {
     placing.matrix3.determinant().abs().cbrt().powi(2)
 }
 
-/// The opaque ones.
-fn triangles_of(welded: &Welded, placing: Affine3A, materials: &[Material]) -> impl Iterator<Item = SupportTriangle> {
-    let (unit, is_mirrored) = (area_unit(placing), placing.matrix3.determinant() < 0.0);
+/// The corners of the opaque ones, and what is kept of them.
+fn triangles_of(
+    welded: &Welded,
+    placing: Affine3A,
+    materials: &[Material],
+) -> impl Iterator<Item = ([Vec3; 3], SupportFace)> {
+    let (unit, mirror) = (area_unit(placing), placing.matrix3.determinant().signum());
     let is_opaque = |material: &Material| material.alpha == Alpha::Opaque && !material.is_glass();
     let surfaces = welded.mesh.surfaces.iter().filter(move |it| is_opaque(&materials[it.material as usize]));
-    surfaces.flat_map(|surface| &welded.mesh.triangles[surface.triangles.clone()]).map(move |&[a, b, c]| {
-        let vertices = if is_mirrored { [a, c, b] } else { [a, b, c] };
-        SupportTriangle {
-            corners: vertices.map(|vertex| placing.transform_point3(welded.positions[vertex as usize])),
-            island_area: unit * welded.islands.areas[a as usize],
-        }
+    surfaces.flat_map(|surface| &welded.mesh.triangles[surface.triangles.clone()]).map(move |vertices| {
+        let corners @ [a, b, c] = vertices.map(|vertex| placing.transform_point3(welded.positions[vertex as usize]));
+        let normal = (b - a).cross(c - a).normalize_or_zero() * mirror;
+        (corners, SupportFace { normal, island_area: unit * welded.islands.areas[vertices[0] as usize] })
     })
 }
 
 impl Supports {
     /// The nearest that could hold a part with this `island_area`: behind the ray's origin, and ahead of it.
     pub fn around(&self, ray: Ray, island_area: f32) -> [Option<SupportHit>; 2] {
-        let SharedSupports { triangles, bvh } = &*self.shared;
-        let corners = |index: u32| triangles[index as usize].corners.map(Vec3A::from);
-        let bvh = bvh.get_or_init(|| Bvh::new(triangles.len(), corners));
+        let SharedSupports { faces, bvh } = &*self.shared;
         let origin = self.shared_from_local.transform_point3a(ray.origin);
         let direction = self.shared_from_local.transform_vector3a(ray.direction);
         let mut nearest = [None::<SupportHit>; 2];
         bvh.crossings(&Ray { origin, direction, ..ray }, |crossing| {
             let known = &mut nearest[usize::from(crossing.along > 0.0)];
-            let is_wide =
-                triangles[crossing.triangle as usize].island_area > LEAST_AREA_RATIO * self.area_unit * island_area;
+            let face = &faces[crossing.triangle as usize];
+            let is_wide = face.island_area > LEAST_AREA_RATIO * self.area_unit * island_area;
             if is_wide && known.is_none_or(|known| crossing.along.abs() < known.along.abs()) {
-                let [a, b, c] = corners(crossing.triangle);
-                let normal = self.shared_from_local.matrix3.transpose() * (b - a).cross(c - a);
+                let normal = self.shared_from_local.matrix3.transpose() * Vec3A::from(face.normal);
                 *known = normal.try_normalize().map(|normal| SupportHit { along: crossing.along, normal }).or(*known);
             }
             ControlFlow::Continue(())

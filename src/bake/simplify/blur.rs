@@ -23,6 +23,8 @@ const RADIUS: f32 = 0.65;
 /// A triangle goes from sharp to fully blurred as its misfit rises over these: a sine, and a root of linear light.
 const NORMAL_MISFITS: Range<f32> = 0.25..0.35;
 const COLOR_MISFITS: Range<f32> = 0.05..0.15;
+/// Colours that differ across a triangle by these many times its least misfit are an edge, and stay sharp.
+const EDGE_CONTRASTS: Range<f32> = 3.0..5.0;
 /// If a smaller share of the triangles misfit, those are the odd fold of a scan, and no pattern.
 const LEAST_MISFIT_SHARE: f32 = 0.25;
 /// A part that could dissolve in cells of this many pixels is so thin that a blur would go right round it.
@@ -40,16 +42,22 @@ pub(super) struct Blur<'a> {
     pub components: &'a Components,
 }
 
+/// How far `value` has come through `range`, from 0 to 1.
+fn share_of(value: f32, range: Range<f32>) -> f32 {
+    ((value - range.start) / (range.end - range.start)).clamp(0.0, 1.0)
+}
+
 impl EditableSurface {
     pub fn blur_normals(&mut self, witnesses: &[LocatedWitness], blur: Blur) {
         let misfits: Vec<f32> = self.wedges.iter().map(|wedge| 1.0 - wedge.look.normal.w.powi(2)).collect();
-        // A face that no longer lies as its normals say is seen more, or less, than the source's were.
-        let of_face = |triangle: u32| {
+        let strength = |triangle: u32, misfit: f32| {
+            // A face that no longer lies as its normals say is seen more, or less, than the source's were.
             let shown: Vec3A =
                 self.triangle(triangle).iter().map(|it| self.wedges[it.wedge as usize].look.direction()).sum();
-            2.0 * shown.normalize_or_zero().cross(self.cross(triangle).normalize_or_zero()).length_squared()
+            let off = shown.normalize_or_zero().cross(self.cross(triangle).normalize_or_zero()).length_squared();
+            share_of((misfit + 2.0 * off).sqrt(), NORMAL_MISFITS)
         };
-        let Some(diffusion) = self.diffusion(&misfits, of_face, NORMAL_MISFITS, blur) else { return };
+        let Some(diffusion) = self.diffusion(&misfits, NORMAL_MISFITS.start, strength, blur) else { return };
         let fitted = self.wedges.iter().map(|it| Moments::of(it.look.mean_normal(), it.vertex.spread.lean)).collect();
         let blurred = self.blurred(&diffusion, fitted, witnesses, SurfaceSample::normals);
         self.blur_witnesses(&diffusion, &blurred, witnesses);
@@ -87,7 +95,16 @@ impl EditableSurface {
         };
         let (sums, areas) = (self.sum_by_area(witnesses, squared_misfit), self.sum_by_area(witnesses, |_| 1.0));
         let misfits: Vec<f32> = sums.iter().zip(areas).map(|(sum, area)| sum / area.max(f32::MIN_POSITIVE)).collect();
-        let Some(diffusion) = self.diffusion(&misfits, |_| 0.0, COLOR_MISFITS, blur) else { return };
+        let strength = |triangle: u32, misfit: f32| {
+            let corners = || self.triangle(triangle).iter().flat_map(|corner| self.corners_at(corner.point));
+            let wedges = || corners().map(|corner| self.corners[corner as usize].wedge as usize);
+            let colors = wedges().map(|wedge| self.wedges[wedge].look.color.max(Vec4::ZERO).sqrt());
+            let (least, most) = colors.fold((Vec4::ONE, Vec4::ZERO), |(least, most), it| (least.min(it), most.max(it)));
+            let noise = wedges().map(|wedge| misfits[wedge]).fold(misfit, f32::min).sqrt().max(f32::MIN_POSITIVE);
+            let is_edge = share_of((most - least).max_element() / noise, EDGE_CONTRASTS);
+            share_of(misfit.sqrt(), COLOR_MISFITS) * (1.0 - is_edge)
+        };
+        let Some(diffusion) = self.diffusion(&misfits, COLOR_MISFITS.start, strength, blur) else { return };
         let fitted = self.wedges.iter().map(|wedge| wedge.look.color).collect();
         let blurred = self.blurred(&diffusion, fitted, witnesses, |witness| witness.look.color);
         // A colour that the source lacks would show.
@@ -97,25 +114,24 @@ impl EditableSurface {
         self.reached(&diffusion, blurred).for_each(|(wedge, color)| wedge.look.color = color.max(least).min(most));
     }
 
-    /// Among the triangles that misfit, given the squares of what each wedge and each triangle adds to that.
+    /// There is none unless enough of the wedges' squared `misfits` show more than the `least`. `strength` says how
+    /// fully to blur a triangle, given the worst of its own.
     fn diffusion(
         &self,
-        of_wedges: &[f32],
-        of_triangle: impl Fn(u32) -> f32,
-        misfits: Range<f32>,
+        misfits: &[f32],
+        least: f32,
+        strength: impl Fn(u32, f32) -> f32,
         blur: Blur,
     ) -> Option<Diffusion> {
-        let worst = |corners: &[Corner; 3]| corners.iter().map(|it| of_wedges[it.wedge as usize]).fold(0.0, f32::max);
-        let misfitting = self.live_triangles().filter(|(_, corners)| worst(corners) > misfits.start.powi(2)).count();
-        let time = |(triangle, corners)| {
-            let share =
-                ((worst(corners) + of_triangle(triangle)).sqrt() - misfits.start) / (misfits.end - misfits.start);
-            (share > 0.0).then(|| (triangle, share.min(1.0) * (RADIUS * blur.pixel).powi(2)))
-        };
-        let is_thick =
-            |(_, corners): &(u32, &[Corner; 3])| !blur.components.dissolves(corners[0].point, LEAST_CELL * blur.pixel);
-        (misfitting as f32 > LEAST_MISFIT_SHARE * self.triangles as f32)
-            .then(|| Diffusion::new(self, self.live_triangles().filter(is_thick).filter_map(time)))
+        let worst = |corners: &[Corner; 3]| corners.iter().map(|it| misfits[it.wedge as usize]).fold(0.0, f32::max);
+        let misfitting = self.live_triangles().filter(|(_, corners)| worst(corners) > least * least).count();
+        if misfitting as f32 <= LEAST_MISFIT_SHARE * self.triangles as f32 {
+            return None;
+        }
+        let is_thin = |corners: &[Corner; 3]| blur.components.dissolves(corners[0].point, LEAST_CELL * blur.pixel);
+        let thick = self.live_triangles().filter(|(_, corners)| !is_thin(corners));
+        let times = thick.map(|(it, corners)| (it, strength(it, worst(corners)) * (RADIUS * blur.pixel).powi(2)));
+        Some(Diffusion::new(self, times.filter(|&(_, time)| time > 0.0)))
     }
 
     /// A value for each wedge. Where little flows, it stays as it was `fitted`.

@@ -17,7 +17,7 @@ use crate::bake::{
 
 /// The first brings each wedge to the mean of the source, and later ones bring back contrast.
 const ROUNDS: usize = 2;
-/// Normals that spread by a smaller angle catch much the same light whichever way they tilt.
+/// A wedge whose normals spread by a smaller angle is lit well enough with no lean, so none is looked for.
 const ROUGH_COSINE: f32 = 0.97;
 
 /// A witness, and where it lies.

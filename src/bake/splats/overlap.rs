@@ -32,13 +32,13 @@ pub(super) fn correct(cloud: &mut Cloud, shards: &[Shard], bvh: &Bvh) {
     let shards_a_splat = cloud.shards.iter().map(ExactSizeIterator::len).sum::<usize>() / cloud.balls.len();
     let mut balls: Vec<&mut Ball> = cloud.balls.iter_mut().filter(|ball| ball.to_support.is_none()).collect();
     let window = |ball: &Ball| RayWindow::new(ball.center, ball.footing, cloud.cell, shards, bvh);
-    let count = balls.len();
+    let unburied = balls.iter().filter(|ball| ball.zone != Zone::Buried).count();
     balls.sort_by_key(|ball| ball.zone);
     for balls in balls.chunk_by_mut(|a, b| a.zone == b.zone) {
         if balls[0].zone != Zone::Buried {
             let error_a_cell = correct_zone(balls, cloud.cell, shards_a_splat, &window);
-            // A few strays at an edge show no ripple.
-            if 8 * balls.len() > count {
+            // Strays show no ripple, but either side of a wall does.
+            if 3 * balls.len() > unburied {
                 cloud.error = cloud.error.max(error_a_cell * cloud.cell);
             }
         }

@@ -240,6 +240,11 @@ fn any_thread_count_gives_the_same_bytes() {
     let mut model = with_unlike_materials(with_materials(ball(110, 0.1), 3));
     model.meshes.extend([
         leaves(3000, 7),
+        // Many groups look for one support at once.
+        joined([
+            moved(leaves(12_000, 9), |at| at * Vec3::new(1.0, 1.0, 0.05)),
+            sheet(60, 60, |uv| (uv - 0.5).extend(0.0)),
+        ]),
         unindexed(&terrain(40, 8)),
         joined_as_materials([ball(30, 0.0), ball(40, 0.002)]),
     ]);
