@@ -24,7 +24,7 @@ pub struct DecodedCluster {
     pub normals: Vec<Vec3>,
     /// The sine of the angle by which the source's normals spread round each of those.
     pub spreads: Vec<f32>,
-    /// The axis along which they spread most. Its squared length is how much more they vary along it than across it.
+    /// The axis along which they differ most. Its squared length is the share of their variance that lies along it alone.
     pub leans: Vec<Vec3>,
     /// As in [`Mesh::tangents`](crate::model::Mesh::tangents).
     pub tangents: Vec<Vec4>,
