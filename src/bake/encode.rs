@@ -11,6 +11,7 @@ use super::{
     palette::encode_color,
     patch::Meshlet,
     splats::Ball,
+    spread::Spread,
 };
 use crate::asset::{
     bits::{bits_for, mask},
@@ -22,6 +23,8 @@ use crate::asset::{
 const MOST_STEPS: f32 = (1 << 28) as f32;
 /// A cluster in which no vertex leans so far is lit well enough without knowing which way, and saves the bits.
 const LEAST_LEAN: f32 = 0.35;
+/// So is one in which less than this share of all the variance leans, as on most scans.
+const LEAST_LEANING_SHARE: f32 = 0.65;
 
 pub(super) fn triangles(meshlet: &Meshlet, aabb: Aabb, lineage: Lineage, context: &MeshContext) -> PackedCluster {
     let MeshContext { grid, palette, .. } = context;
@@ -136,7 +139,7 @@ impl Fields {
 
 fn encode_spreads(fields: &mut Fields, meshlet: &Meshlet) {
     let spreads = meshlet.vertices.iter().map(|vertex| vertex.spread);
-    let has_lean = spreads.clone().any(|spread| spread.lean.vector().length() * spread.sine() >= LEAST_LEAN);
+    let has_lean = needs_lean(spreads.clone());
     fields.flag(HAS_LEAN, has_lean);
     for (index, spread) in spreads.enumerate() {
         let sine = (spread.sine() * mask(SPREAD_BITS) as f32).round() as u32;
@@ -145,6 +148,13 @@ fn encode_spreads(fields: &mut Fields, meshlet: &Meshlet) {
         fields.set(channel::SPREAD, index, [sine | (lean << SPREAD_BITS)]);
         fields.flag(HAS_SPREAD, sine > 0);
     }
+}
+
+fn needs_lean(spreads: impl Iterator<Item = Spread> + Clone) -> bool {
+    let variance = |spread: Spread| spread.sine().powi(2);
+    let mut leaning = spreads.clone().map(|spread| spread.lean.vector().length_squared() * variance(spread));
+    leaning.clone().sum::<f32>() >= LEAST_LEANING_SHARE * spreads.map(variance).sum::<f32>()
+        && leaning.any(|it| it >= LEAST_LEAN * LEAST_LEAN)
 }
 
 fn encode_uvs(fields: &mut Fields, meshlet: &Meshlet, set: usize, finest_exponent: i32) {

@@ -59,6 +59,8 @@ use crate::asset::LOCAL_RADIUS;
 /// more than this length, or the last few triangles of a mesh with a handle would hardly ever be drawn.
 const PINCH_PENALTY: f32 = 3.0;
 const MOST_PINCH_PENALTY: f32 = LOCAL_RADIUS / 6.0;
+/// Among so few, even a ball may be pinched. One that earlier pinches have left may have no other collapse.
+const LAST_TRIANGLES: usize = 16;
 /// The share of its area among the triangles of a collapse that an inlay may gain or lose.
 const MOST_MATERIAL_SHIFT: f32 = 0.02;
 /// Nor does its border move by more than this share of its cell, or a regular pattern would turn blotchy.
@@ -194,10 +196,8 @@ impl<'a> Simplifier<'a> {
             return None;
         }
         if errors.cost() <= allowed {
-            let pinch = self
-                .collapse
-                .pinch(&self.surface)
-                .filter(|&size| size == 0.0 || !self.components.is_simple(edge[0]))?;
+            let may_pinch = self.surface.triangles <= LAST_TRIANGLES || !self.components.is_simple(edge[0]);
+            let pinch = self.collapse.pinch(&self.surface).filter(|&size| size == 0.0 || may_pinch)?;
             errors.looks = errors.looks.max(pinch + (PINCH_PENALTY * pinch).min(MOST_PINCH_PENALTY));
         }
         let distance = errors.distance.max(errors.border);
