@@ -12,7 +12,6 @@ use super::{
     components::Components,
     diffusion::{Diffusion, Linear},
     fit::LocatedWitness,
-    look::Look,
     sample::SurfaceSample,
     surface::{Corner, EditableSurface, Wedge},
 };
@@ -60,31 +59,12 @@ impl EditableSurface {
         let Some(diffusion) = self.diffusion(&misfits, NORMAL_MISFITS.start, strength, blur) else { return };
         let fitted = self.wedges.iter().map(|it| Moments::of(it.look.mean_normal(), it.vertex.spread.lean)).collect();
         let blurred = self.blurred(&diffusion, fitted, witnesses, SurfaceSample::normals);
-        self.blur_witnesses(&diffusion, &blurred, witnesses);
         for (wedge, normals) in self.reached(&diffusion, blurred) {
             let (direction, length) = normals.mean.normalize_and_length();
             if length > LEAST_MEAN_LENGTH {
                 wedge.look.normal = direction.extend(length.min(1.0));
                 wedge.vertex.spread.lean = normals.lean();
             }
-        }
-    }
-
-    /// Ridges that have been blurred away can never show again. Their witnesses forget them too, or every later collapse
-    /// would be charged for them.
-    fn blur_witnesses(&mut self, diffusion: &Diffusion, blurred: &[Moments], witnesses: &[LocatedWitness]) {
-        let areas = self.sum_by_area(witnesses, |_| 1.0);
-        for placed in witnesses {
-            let own = self.samples[placed.sample as usize].normals();
-            let from_wedge = |(wedge, share): (usize, f32)| {
-                // Only where next to nothing is left of them.
-                let gone = diffusion.share_lost(wedge, areas[wedge]).powi(4);
-                (blurred[wedge] * gone + own * (1.0 - gone)) * share
-            };
-            let normals: Moments = self.shares(placed).map(from_wedge).sum();
-            let witness = &mut self.samples[placed.sample as usize];
-            witness.look = Look::new(normals.mean.into(), witness.look.color).normalized();
-            witness.lean = normals.lean();
         }
     }
 

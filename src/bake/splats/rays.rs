@@ -80,14 +80,14 @@ impl<'a> RayWindow<'a> {
         tally
     }
 
-    /// Of the shards of one material that the rays cross, from either side.
+    /// Of the shards of one material that the rays cross, from either side, as far as they are exposed.
     pub fn mean_color(&self, direction: Option<Vec3A>, rays: usize, material: u32) -> Option<Vec3> {
         let mut sum = Vec4::ZERO;
         for index in 0..rays {
             self.bvh.crossings(&self.ray(direction, index), |crossing| {
                 let shard = &self.shards[crossing.triangle as usize];
                 if shard.paint.material == material && self.footing.is_seen_with(shard.footing) {
-                    sum += shard.color.extend(1.0) * shard.opacity;
+                    sum += shard.color.extend(1.0) * (shard.opacity * shard.exposure);
                 }
                 ControlFlow::Continue(())
             });
