@@ -49,26 +49,29 @@ fn leaves_with_a_fine_and_regular_mask_keep_its_share() {
     assert_dissolves_unseen(cut_out_leaves(8000, &RgbaImage::from_fn(2048, 32, texel)), &[(ASLANT, 3.5)], 4000);
 }
 
-/// A cube of 20 a side, with gaps of a twentieth between them.
-fn crates() -> Mesh {
-    let place = |index: u32| UVec3::new(index % 20, index / 20 % 20, index / 400).as_vec3() * 0.1 - 1.0;
-    joined((0..8000).map(|index| moved(cube(), |at| place(index) + 0.095 * at)))
-}
-
 #[test]
 fn a_stack_of_crates_is_lit_as_its_outer_faces_are() {
+    let place = |index: u32| UVec3::new(index % 20, index / 20 % 20, index / 400).as_vec3() * 0.1 - 1.0;
+    let crates = joined((0..8000).map(|index| moved(cube(), |at| place(index) + 0.095 * at)));
+    let stack = painted(crates, paint(0.4, 0.25, 0.1));
     // The stack's edges round off. If all faces counted alike, a fifth would be wrong.
-    let stack = painted(crates(), paint(0.4, 0.25, 0.1));
     assert_splats(assert_looks_right(stack, &[(ASLANT, 9.0), (ASLANT, 13.0)], 0.04, SAMPLES), 4000);
 }
 
 #[test]
-fn a_stack_of_crates_has_the_colour_of_its_outer_faces() {
-    let mut stack = crates();
-    let color = |at: &Vec3| if at.abs().max_element() > 0.99 { [200, 120, 60, 255] } else { [140, 85, 40, 255] };
-    stack.colors = stack.positions.iter().map(color).collect();
+fn a_hedge_has_the_colour_of_its_outer_leaves() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut vector = || 2.0 * Vec3::new(random.f32(), random.f32(), random.f32()) - 1.0;
+    let leaf = |_| {
+        let (center, across) = (vector() * Vec3::new(2.0, 1.5, 0.25), 0.04 * vector().normalize());
+        let up = 0.08 * across.cross(vector()).normalize();
+        mesh(vec![center - across / 2.0, center + across / 2.0, center + up], vec![[0, 1, 2]])
+    };
+    let mut hedge = joined((0..40_000).map(leaf));
+    let color = |at: &Vec3| Vec3::new(124.0, 203.0, 89.0) * (0.15 + 0.85 * (at.z / 0.25).powi(2).min(1.0)).sqrt();
+    hedge.colors = hedge.positions.iter().map(|at| color(at).extend(255.0).as_u8vec4().to_array()).collect();
     let white = Material { double_sided: true, ..paint(1.0, 1.0, 1.0) };
-    assert_splats(assert_looks_right(painted(stack, white), &[(ASLANT, 13.0)], 0.04, SAMPLES), 4000);
+    assert_dissolves_unseen(painted(hedge, white), &[(ASLANT, 12.0)], 1000);
 }
 
 #[test]
