@@ -19,7 +19,7 @@ use crate::{
 /// An island can support another if it has this many times the area.
 const LEAST_AREA_RATIO: f32 = 100.0;
 
-/// Supports are looked for in the octahedron that reaches this many of a mesh's radii from its centre.
+/// Supports are looked for in the box round the points that lie this many of a mesh's radii along its axes.
 const NEAR_RADII: f32 = 2.0;
 
 /// As one mesh sees them, in its local space.
