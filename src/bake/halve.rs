@@ -86,6 +86,8 @@ pub(super) fn halve(
         cell = simplifier.finest_cell();
     }
     let most_triangles = if lifted.is_empty() { target.saturating_sub(splats / 2) } else { target / 4 };
+    // Taken before any collapse. Those keep a bar's area, but they twist it, and then it covers less.
+    let soluble = simplifier.soluble_triangles();
     let mut accepted = target as f32;
     let dissolving = loop {
         cell = gatherer.limit(cell);
@@ -93,10 +95,10 @@ pub(super) fn halve(
         if !has_splats && simplifier.triangles() <= target {
             return without_cloud(simplifier);
         }
-        let (mut dissolving, kept) = simplifier.dissolving_at(cell);
-        dissolving.extend(&lifted);
+        let fine = soluble.iter().filter(|(least_cell, _)| *least_cell <= cell).map(|(_, triangle)| triangle);
+        let dissolving: Vec<_> = fine.chain(&lifted).copied().collect();
         let count = gatherer.count(&dissolving, cell, primitives, &context.palette);
-        let count = count.map_or(usize::MAX, |splats| splats + kept);
+        let count = count.map_or(usize::MAX, |splats| splats + simplifier.triangles_kept_at(cell));
         if count as f32 <= accepted || gatherer.limit(cell * CELL_GROWTH) == cell {
             break dissolving;
         }

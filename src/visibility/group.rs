@@ -243,6 +243,8 @@ impl ViewGroup {
             switches: plan.switches(targets.glass_layers > 0),
             number: options.frame_number,
             sample_index: options.sample.index,
+            sample_subpixel: options.sample.subpixel(),
+            sample_visit: options.sample.visit(),
             instance_count: options.scene.instance_count,
             draw_group_items: options.variant.draw_group_items(),
             glass_layers: targets.glass_layers,
@@ -250,7 +252,7 @@ impl ViewGroup {
             view_count: plan.view_count(),
             move_count: options.scene.move_count,
             most_leaves: options.scene.most_leaves,
-            padding: [0; 3],
+            padding: 0,
             regions: self.queues.regions(),
             views,
         }

@@ -329,6 +329,9 @@ pub struct FrameUniforms {
     pub number: u32,
     /// Which sample of the picture this is.
     pub sample_index: u32,
+    /// The sixteenth of the pixel that it lies in, and how many before it did.
+    pub sample_subpixel: u32,
+    pub sample_visit: u32,
     pub instance_count: u32,
     /// Clusters for each workgroup of a hardware draw.
     pub draw_group_items: u32,
@@ -341,7 +344,7 @@ pub struct FrameUniforms {
     pub move_count: u32,
     /// Of any mesh.
     pub most_leaves: u32,
-    pub padding: [u32; 3],
+    pub padding: u32,
     pub regions: [[Region; QUEUE_COUNT]; PASS_COUNT],
     pub views: [ViewRecord; MAX_VIEWS],
 }

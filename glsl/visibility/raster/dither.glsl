@@ -9,15 +9,39 @@ uint scramble(uint bits, uint seed) {
     return bits ^ (bits * 0x85ebca6au);
 }
 
-// Whether this sample is among a `share` of all. The first 2^k samples have one threshold in each of 2^k strata, and
-// sample 0 has `first`, in which 2^32 would be 1.
+// The same in which no step carries from low bits to high ones, so the first 2^k numbers stay among themselves.
+uint shuffle(uint index, uint seed) {
+    return bitfieldReverse(scramble(bitfieldReverse(index), seed));
+}
+
+// Any aligned run of 2^k indices has one threshold in each of 2^k strata. Index 0 has 0, and 2^32 would be 1.
+uint stratified(uint index, uint seed) {
+    return bitfieldReverse(scramble(index, hash(seed)));
+}
+
+bool isWithin(uint threshold, float share) {
+    return share >= float(max(threshold >> 8, 1)) / (1 << 24);
+}
+
+// Whether this sample is among a `share` of all. Sample 0 has the threshold `first`.
 bool isAmong(float share, uint seed, uint first) {
-    uint bits = first;
+    uint threshold = first;
     // Scrambling would leave sample 0 as it is, and a moving picture has no other.
     if (frame.sample_index != 0) {
         // Layers that took their samples in the same order would never blend with each other.
-        uint index = bitfieldReverse(scramble(bitfieldReverse(frame.sample_index), seed));
-        bits ^= bitfieldReverse(scramble(index, hash(seed)));
+        threshold ^= stratified(shuffle(frame.sample_index, seed), seed);
     }
-    return share >= float(max(bits >> 8, 1)) / (1 << 24);
+    return isWithin(threshold, share);
+}
+
+// The same for a share that varies within the pixel. Each sixteenth of that has stratified thresholds of its own, and
+// they interleave as in a Latin square, so that together they are stratified too.
+bool isAmongNearby(float share, uint seed) {
+    uint threshold = hash(~seed);
+    if (frame.sample_index != 0) {
+        uint subpixel = shuffle(frame.sample_subpixel, seed);
+        uint visit = shuffle(frame.sample_visit, hash(seed + frame.sample_subpixel));
+        threshold ^= stratified(visit ^ subpixel ^ (bitfieldReverse(subpixel) >> 24), seed);
+    }
+    return isWithin(threshold, share);
 }

@@ -66,8 +66,7 @@ uint thresholdOf(ivec2 pixel, uint seed) {
     bits = (bits | (bits << 4)) & 0x0f0f;
     bits = (bits | (bits << 2)) & 0x3333;
     bits = (bits | (bits << 1)) & 0x5555;
-    uint index = bitfieldReverse(scramble(bitfieldReverse(bits.x | (bits.y << 1)) ^ seed, seed));
-    return bitfieldReverse(scramble(index, hash(seed)));
+    return stratified(shuffle((bits.x | (bits.y << 1)) ^ bitfieldReverse(seed), seed), seed);
 }
 
 // Where a pixel spans several texels it tests any one of them, so the chance of passing is the share that do. From

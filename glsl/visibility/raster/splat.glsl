@@ -59,7 +59,7 @@ void drawSplatAt(PlacedSplat splat, ivec2 pixel) {
     float inside = max(1 - dot(nearest, nearest), 0);
     float opacity = 1 - exp(-splat.optical_depth * inside * inside);
     uint seed = hash(splat.seed + pixelNumber(pixel));
-    if (!isAmong(opacity, seed, hash(~seed))) return;
+    if (!isAmongNearby(opacity, seed)) return;
 
     // Well inside the bounds that culling relied on, or behind them.
     vec4 clip = transformPoint(splat.seen.clip_from_ball, 0.99 * stoppingPoint(splat.seen, nearest, splat.plane));

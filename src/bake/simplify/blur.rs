@@ -108,7 +108,7 @@ impl EditableSurface {
         if misfitting as f32 <= LEAST_MISFIT_SHARE * self.triangles as f32 {
             return None;
         }
-        let is_thin = |corners: &[Corner; 3]| blur.components.dissolves(corners[0].point, LEAST_CELL * blur.pixel);
+        let is_thin = |corners: &[Corner; 3]| blur.components.least_cell(corners[0].point) <= LEAST_CELL * blur.pixel;
         let thick = self.live_triangles().filter(|(_, corners)| !is_thin(corners));
         let times = thick.map(|(it, corners)| (it, strength(it, worst(corners)) * (RADIUS * blur.pixel).powi(2)));
         Some(Diffusion::new(self, times.filter(|&(_, time)| time > 0.0)))

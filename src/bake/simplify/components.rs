@@ -18,6 +18,8 @@ const CELL_OVER_THICKNESS: f32 = 5.0;
 const CELLS_IN_AN_ISLAND: f32 = 2.0;
 /// Bricks that differ only by rounding must dissolve together, or their splats would overlap those that are left.
 const CELL_ROUNDING: f32 = 1.03;
+/// Islands whose areas are within this ratio are taken to be as thick as each other.
+const LIKE_AREA_RATIO: f32 = 1.02;
 /// A group is an aggregate if its fine components would fill this many cells, as twenty leaves or four bars do, ...
 const AGGREGATE_CELLS: f32 = 200.0;
 const LEAST_CELLS_A_COMPONENT: f32 = 9.0;
@@ -111,9 +113,10 @@ impl Components {
         }
         edges.iter().for_each(|edge| components[indices[edge.ends[0] as usize] as usize].add(edge, surface, &normals));
         let all_may_dissolve = effort == Effort::LastResort && context.skin.is_none();
-        components
-            .iter_mut()
-            .for_each(|component| component.cell = if all_may_dissolve { 0.0 } else { component.least_cell() });
+        if !all_may_dissolve {
+            components.iter_mut().for_each(|component| component.cell = component.least_cell());
+            match_scraps_to_wholes(&mut components);
+        }
 
         let size = Aabb::of(surface.points.iter().map(|point| point.position.into())).size().length();
         let fine = || components.iter().filter(|component| component.area > 0.0 && component.cell * FINE_CELLS < size);
@@ -131,8 +134,9 @@ impl Components {
         self.components.iter().map(|component| component.cell).fold(f32::MAX, f32::min)
     }
 
-    pub fn dissolves(&self, point: u32, cell: f32) -> bool {
-        self.of(point).cell <= CELL_ROUNDING * cell
+    /// In which a point's component dissolves.
+    pub fn least_cell(&self, point: u32) -> f32 {
+        self.of(point).cell / CELL_ROUNDING
     }
 
     pub fn is_decal(&self, point: u32) -> bool {
@@ -196,6 +200,20 @@ impl Components {
             }
         }
         longest
+    }
+}
+
+/// A brick that lies partly in another group dissolves with the whole ones. Left as triangles, it would stand in a hole
+/// whose soft edges it could not fill.
+fn match_scraps_to_wholes(components: &mut [Component]) {
+    let (scraps, mut wholes): (Vec<_>, Vec<_>) =
+        components.iter_mut().filter(|it| it.area > 0.0 && !it.is_glass).partition(|it| it.shared > 0.0);
+    wholes.sort_by(|a, b| a.island_area.total_cmp(&b.island_area));
+    for scrap in scraps {
+        let next = wholes.partition_point(|whole| whole.island_area * LIKE_AREA_RATIO < scrap.island_area);
+        if let Some(like) = wholes.get(next).filter(|whole| whole.island_area <= scrap.island_area * LIKE_AREA_RATIO) {
+            scrap.cell = like.cell;
+        }
     }
 }
 

@@ -224,22 +224,25 @@ impl<'a> Simplifier<'a> {
         self.components.finest_cell()
     }
 
-    /// The triangles that are too fine for cells of this size, and how many others there are.
-    pub fn dissolving_at(&self, cell: f32) -> (Vec<Dissolved>, usize) {
-        let fine =
-            self.surface.live_triangles().filter(|(_, corners)| self.components.dissolves(corners[0].point, cell));
-        let dissolved = |(_, corners): (u32, &[Corner; 3])| Dissolved {
-            corners: corners.map(|corner| self.surface.vertex(corner)),
-            support: if self.components.is_decal(corners[0].point) { Support::Behind } else { Support::Nothing },
+    /// Its triangles as they are now, each with the least cell in which it dissolves.
+    pub fn soluble_triangles(&self) -> Vec<(f32, Dissolved)> {
+        let soluble = |(_, corners): (u32, &[Corner; 3])| {
+            let point = corners[0].point;
+            let support = if self.components.is_decal(point) { Support::Behind } else { Support::Nothing };
+            let corners = corners.map(|corner| self.surface.vertex(corner));
+            (self.components.least_cell(point), Dissolved { corners, support })
         };
-        let fine: Vec<_> = fine.map(dissolved).collect();
-        let others = self.surface.triangles - fine.len();
-        (fine, others)
+        self.surface.live_triangles().map(soluble).collect()
     }
 
-    /// Takes those triangles away.
+    /// How many triangles are too coarse to dissolve in cells of this size.
+    pub fn triangles_kept_at(&self, cell: f32) -> usize {
+        self.surface.live_triangles().filter(|(_, corners)| self.components.least_cell(corners[0].point) > cell).count()
+    }
+
+    /// Takes the others away.
     pub fn dissolve(&mut self, cell: f32) {
-        self.surface.remove_where(|point| self.components.dissolves(point, cell));
+        self.surface.remove_where(|point| self.components.least_cell(point) <= cell);
     }
 
     pub fn finish(mut self) -> (Patch, Errors) {

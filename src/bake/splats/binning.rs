@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DMat3, DVec3, Mat3A, Vec3A};
+use glam::{DMat3, DVec3, IVec3, Mat3A, Vec3A};
 
 use super::{
     footing::{Footing, Zone},
@@ -39,10 +39,24 @@ impl From<&Shard> for Face {
 /// A cell, and which of its splats.
 #[derive(Clone, Copy)]
 pub(super) struct Bin {
-    /// No other has it.
-    pub number: u64,
+    cell: IVec3,
+    /// Stands for the paint and the zone.
+    kind: u64,
     pub paint: Paint,
     pub zone: Zone,
+}
+
+impl Bin {
+    /// No other has it, not even one that is just outside the grid.
+    pub fn number(self) -> u64 {
+        let append = |number: u64, index: i32| (number << (CELL_BITS + 1)) | (index + 1) as u64;
+        self.cell.to_array().into_iter().fold(self.kind, append)
+    }
+
+    /// The one of its kind in a neighbouring cell.
+    pub fn beside(self, step: IVec3) -> Self {
+        Self { cell: self.cell + step, ..self }
+    }
 }
 
 pub(super) struct Binning {
@@ -76,8 +90,8 @@ impl Binning {
         Self { grid_from_local, corner: min, cell, spans_cells, paints: choose_paints(&spreads, is_wide) }
     }
 
-    /// Cuts a face into pieces of `piece_share` of a cell. Visits each with its bin, its place from the grid's corner,
-    /// and its share of the area.
+    /// Cuts a face into pieces of `piece_share` of a cell. Visits each with its bin, its place in cells from the middle
+    /// of that, and its share of the area.
     pub fn deal(&self, face: Face, piece_share: f32, mut visit: impl FnMut(Bin, Vec3A, f32)) {
         let Face { corners, paint, footing } = face;
         let zone = if self.spans_cells { footing.zone(self.up(), self.cell) } else { Zone::Clear };
@@ -85,12 +99,11 @@ impl Binning {
             .or_else(|| self.paints.iter().position(|&kept| kept == paint.mixed()))
             .or_else(|| self.paints.iter().position(|kept| kept.support == paint.support))
             .unwrap_or(0);
-        let corners = corners.map(|corner| self.grid_from_local * corner - self.corner);
+        let corners = corners.map(|corner| (self.grid_from_local * corner - self.corner) / self.cell);
         let kind = (zone as usize * self.paints.len() + rank) as u64;
-        for_each_piece(corners, piece_share * self.cell, |place, share| {
-            let append = |number: u64, index: u32| (number << CELL_BITS) | u64::from(index.min((1 << CELL_BITS) - 1));
-            let number = (place / self.cell).as_uvec3().to_array().into_iter().fold(kind, append);
-            visit(Bin { number, paint: self.paints[rank], zone }, place, share);
+        for_each_piece(corners, piece_share, |place, share| {
+            let cell = place.as_ivec3().clamp(IVec3::ZERO, IVec3::splat((1 << CELL_BITS) - 1));
+            visit(Bin { cell, kind, paint: self.paints[rank], zone }, place - cell.as_vec3a() - 0.5, share);
         });
     }
 
@@ -99,12 +112,13 @@ impl Binning {
         self.grid_from_local.row(2)
     }
 
-    pub fn to_local(&self, place: Vec3A) -> Vec3A {
-        self.grid_from_local.transpose() * (place + self.corner)
+    /// From a place in cells from the middle of a `bin`.
+    pub fn to_local(&self, bin: Bin, place: Vec3A) -> Vec3A {
+        self.grid_from_local.transpose() * ((bin.cell.as_vec3a() + 0.5 + place) * self.cell + self.corner)
     }
 
     pub fn covariance_to_local(&self, covariance: Mat3A) -> Mat3A {
-        self.grid_from_local.transpose() * covariance * self.grid_from_local
+        self.grid_from_local.transpose() * covariance * self.grid_from_local * (self.cell * self.cell)
     }
 }
 

@@ -12,6 +12,7 @@ use super::{
     overlay,
     scatter::{Scatter, outer},
     shard::Shard,
+    tent::{Mass, Tent},
 };
 use crate::{asset::Splat, bake::context::MeshContext};
 
@@ -19,10 +20,13 @@ use crate::{asset::Splat, bake::context::MeshContext};
 const LEAST_AGREEMENT: f32 = 0.7;
 /// In radii: a ball's centre is at least this far above its support, whose coarse levels would otherwise hide it.
 const LEAST_HEIGHT: f32 = 0.1;
+/// A cell with less than this share of a neighbour's area gets none of that: it would lend it a sliver's look.
+const LEAST_AREA_SHARE: f32 = 0.02;
 
-/// Places are counted from the grid's corner.
+/// Places are in cells, from its middle.
 pub(super) struct Cell {
-    bin: Bin,
+    pub bin: Bin,
+    pub tent: Tent,
     min: Vec3A,
     max: Vec3A,
     scatter: Scatter,
@@ -40,12 +44,13 @@ pub(super) struct Cell {
 }
 
 impl Cell {
-    pub fn new(bin: Bin, first_place: Vec3A) -> Self {
+    pub fn new(bin: Bin) -> Self {
         Self {
             bin,
+            tent: Tent::default(),
             min: Vec3A::MAX,
             max: Vec3A::MIN,
-            scatter: Scatter::round(first_place),
+            scatter: Scatter::round(Vec3A::ZERO),
             lobes: Lobes::default(),
             area: 0.0,
             normals: Vec3A::ZERO,
@@ -62,6 +67,7 @@ impl Cell {
         self.min = self.min.min(place);
         self.max = self.max.max(place);
         self.scatter.add(place, Mat3A::ZERO, area);
+        self.tent.add(place.into(), area);
 
         let exposed = area * shard.exposure;
         // Until a shard is partly hidden the two sets of lobes are the same, and most cells never have one.
@@ -84,13 +90,15 @@ impl Cell {
         self.heights += shard.footing.height * area;
     }
 
-    fn center(&self) -> Vec3A {
-        self.scatter.mean().max(self.min).min(self.max)
+    /// Whether it may take some of the area of `other`, which then gets its colour and lobes.
+    pub fn can_speak_for(&self, other: &Self) -> bool {
+        self.area >= LEAST_AREA_SHARE * other.area
     }
 
-    /// No piece's middle is farther from the centre.
-    pub fn reach(&self) -> f32 {
-        (self.max - self.center()).max(self.center() - self.min).length()
+    /// No piece's middle is farther from the centre of its `mass`.
+    pub fn reach(&self, mass: Mass) -> f32 {
+        let center = Vec3A::from(mass.center());
+        (self.max - center).max(center - self.min).length()
     }
 
     /// It has no way up if its shards are clear of their support, or all round it.
@@ -101,10 +109,11 @@ impl Cell {
         Footing { up, height: self.heights / self.area, is_buried: self.bin.zone == Zone::Buried }
     }
 
-    pub fn into_ball(mut self, binning: &Binning, radius: f32, context: &MeshContext) -> Ball {
+    /// `mass` is what it has once all the cells have handed out their tents.
+    pub fn into_ball(mut self, mass: Mass, binning: &Binning, radius: f32, context: &MeshContext) -> Ball {
         let Bin { paint, zone, .. } = self.bin;
         // The ball's profile, (1 - r²)², averages a third over its disc.
-        let depth_an_area = 3.0 / (PI * radius * radius);
+        let depth_an_area = 3.0 / (PI * radius * radius) * (mass.area() / self.area);
         let normal_squares = self.normal_squares / self.area;
         self.lobes.restore_tilt(normal_squares);
         let mut splat = Splat { lobes: self.lobes.finish(depth_an_area), ..Splat::default() };
@@ -117,7 +126,8 @@ impl Cell {
             .flatten()
             .map(|lift| lift * radius);
         let lacking_height = if footing.is_buried { 0.0 } else { (LEAST_HEIGHT * radius - footing.height).max(0.0) };
-        let center = binning.to_local(self.center()) + overlay_lift.unwrap_or(Vec3A::from(footing.up) * lacking_height);
+        let center = binning.to_local(self.bin, mass.center().into())
+            + overlay_lift.unwrap_or(Vec3A::from(footing.up) * lacking_height);
         Ball {
             center: context.grid.snap(center, context.grid.step_among(radius / 4.0)).into(),
             color: Vec3::from(self.colors / self.exposed_area),

@@ -5,12 +5,13 @@ use std::{f32::consts::SQRT_2, ops::Range};
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    binning::{Bin, Binning, CELL_BITS, Face},
+    binning::{Binning, CELL_BITS, Face},
     cell::Cell,
     cloud::{Ball, Cloud, ERROR_A_CELL},
     footing::{Footing, Surveyor},
     shard::{Dissolved, Paint, Shard, Support, piece_count},
     store::Shards,
+    tent::Mass,
 };
 use crate::{
     asset::MAX_CLUSTER_VERTICES,
@@ -87,9 +88,9 @@ impl<'a> Gatherer<'a> {
         // Most pieces lie in the same cell as the one before.
         let mut last = None;
         for face in faces {
-            binning.deal(face, COUNTING_PIECE_SHARE, |Bin { number, .. }, _, _| {
-                if last.replace(number) != Some(number) {
-                    numbers.insert(number);
+            binning.deal(face, COUNTING_PIECE_SHARE, |bin, _, _| {
+                if last.replace(bin.number()) != Some(bin.number()) {
+                    numbers.insert(bin.number());
                 }
             });
         }
@@ -101,13 +102,14 @@ impl<'a> Gatherer<'a> {
         let mut new_shards = Vec::with_capacity(triangles.len());
         triangles.iter().for_each(|triangle| add_shards(triangle, cell, context, &mut new_shards));
         // Even a group that is all clear must leave something, which takes its place in the next level.
-        if !self.old_shards().chain(&new_shards).any(|shard| shard.area().is_normal()) {
-            new_shards.push(Shard::trace(triangles.first()?, PIECE_SHARE * cell, &context.palette));
+        let has_area = |shard: &Shard| shard.area().is_normal();
+        if !self.old_shards().chain(&new_shards).any(has_area) {
+            new_shards
+                .push(Some(Shard::trace(triangles.first()?, PIECE_SHARE * cell, &context.palette)).filter(has_area)?);
         }
         let extent = self.old_extent.union(Aabb::of(new_shards.iter().flat_map(|shard| shard.corners)));
-        let has_area = self.old_shards().chain(&new_shards).any(|shard| shard.area().is_normal());
         let error = ERROR_A_CELL * cell;
-        has_area.then_some(Cloud { balls: Vec::new(), error, cell, shards: self.ranges, new_shards, extent })
+        Some(Cloud { balls: Vec::new(), error, cell, shards: self.ranges, new_shards, extent })
     }
 }
 
@@ -120,18 +122,25 @@ pub(super) fn fill(cloud: &mut Cloud, store: &[Shard], context: &MeshContext) {
     for shard in shards.filter(|shard| shard.area().is_normal()) {
         let (normal, area) = (shard.cross().normalize_or_zero(), shard.area());
         binning.deal(shard.into(), PIECE_SHARE, |bin, place, share| {
-            let index = *indices.entry(bin.number).or_insert_with(|| {
-                cells.push(Cell::new(bin, place));
+            let index = *indices.entry(bin.number()).or_insert_with(|| {
+                cells.push(Cell::new(bin));
                 cells.len() - 1
             });
             cells[index].add(shard, normal, place, area * share);
         });
     }
 
+    let mut masses = vec![Mass::default(); cells.len()];
+    for cell in &cells {
+        let beside = |step| indices.get(&cell.bin.beside(step).number()).copied();
+        cell.tent.hand_out(|step| beside(step).filter(|&other| cells[other].can_speak_for(cell)), &mut masses);
+    }
+
     let radius = cloud.radius();
-    let beyond_ball = cells.iter().map(|it| it.reach() + PIECE_SHARE * cloud.cell - radius);
+    let beyond_ball = cells.iter().zip(&masses).map(|(it, &mass)| (it.reach(mass) + PIECE_SHARE) * cloud.cell - radius);
     cloud.error = beyond_ball.fold(cloud.error, f32::max);
-    cloud.balls = cells.into_iter().map(|it| it.into_ball(&binning, radius, context)).collect();
+    cloud.balls =
+        cells.into_iter().zip(masses).map(|(it, mass)| it.into_ball(mass, &binning, radius, context)).collect();
     cloud.balls.sort_by_key(|ball| ball.material);
     cloud.balls.chunk_by_mut(|a, b| a.material == b.material).for_each(sort_into_clusters);
 }

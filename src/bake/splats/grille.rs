@@ -28,7 +28,7 @@ const MOST_THICKNESS_A_WIDTH: f32 = 0.3;
 /// Splats that speak for a cloud. Most of them must lie flat.
 const SAMPLED_SPLATS: usize = 48;
 /// Parts that stop more of the rays head on are a sheet.
-const MOST_COVERAGE: f32 = 0.7;
+const MOST_COVERAGE: f32 = 0.55;
 /// A surface that is this many times as dense as most of the cloud is something else.
 const MOST_DENSITY_RATIO: f32 = 4.0;
 /// Within this ratio densities differ only by how the cells fell.

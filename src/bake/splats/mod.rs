@@ -20,6 +20,7 @@ mod sequence;
 mod shard;
 mod sheet;
 mod store;
+mod tent;
 
 pub(super) use self::{
     cloud::{Ball, Cloud, ERROR_A_CELL},

@@ -36,10 +36,6 @@ impl Scatter {
         self.squares += (covariance + outer(offset)) * area;
     }
 
-    pub fn mean(&self) -> Vec3A {
-        self.origin + self.mean_offset()
-    }
-
     /// From the place that it was made round.
     pub fn mean_offset(&self) -> Vec3A {
         self.offsets / self.area
