@@ -12,6 +12,7 @@ use super::{
     components::Components,
     diffusion::{Diffusion, Linear},
     fit::LocatedWitness,
+    look::color_difference,
     sample::SurfaceSample,
     surface::{Corner, EditableSurface, Wedge},
 };
@@ -71,7 +72,7 @@ impl EditableSurface {
     pub fn blur_colors(&mut self, witnesses: &[LocatedWitness], blur: Blur) {
         let squared_misfit = |placed: &LocatedWitness| {
             let (own, shown) = (self.samples[placed.sample as usize].look.color, self.shown_at(placed).color);
-            (own.sqrt() - shown.max(Vec4::ZERO).sqrt()).abs().max_element().powi(2)
+            color_difference(own, shown).powi(2)
         };
         let (sums, areas) = (self.sum_by_area(witnesses, squared_misfit), self.sum_by_area(witnesses, |_| 1.0));
         let misfits: Vec<f32> = sums.iter().zip(areas).map(|(sum, area)| sum / area.max(f32::MIN_POSITIVE)).collect();

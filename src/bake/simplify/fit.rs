@@ -6,7 +6,7 @@ use glam::{Quat, Vec2, Vec4};
 
 use super::{
     blur::Blur,
-    look::Look,
+    look::{Look, color_contrast},
     surface::{EditableSurface, look_at},
 };
 use crate::bake::{
@@ -17,6 +17,9 @@ use crate::bake::{
 
 /// The first brings each wedge to the mean of the source, and later ones bring back contrast.
 const ROUNDS: usize = 2;
+/// In each, a wedge's colour changes by no more than would show in this share of a pixel. The wide triangles beside a
+/// thin, light line would otherwise take up its colour, as a halo.
+const MOST_COLOR_ERROR: f32 = 0.3;
 /// A wedge whose normals spread by a smaller angle is lit well enough with no lean, so none is looked for.
 const ROUGH_COSINE: f32 = 0.97;
 
@@ -39,7 +42,7 @@ impl EditableSurface {
             placed.extend(witnesses.map(|sample| LocatedWitness { sample, triangle, at: at(sample) }));
         }
         let ranges = has_colors.then(|| self.color_ranges(&placed));
-        (0..ROUNDS).for_each(|_| self.relax(&placed, ranges.as_deref()));
+        (0..ROUNDS).for_each(|_| self.relax(&placed, blur.pixel, ranges.as_deref()));
         self.fit_leans(&placed);
         self.blur_normals(&placed, blur);
         if has_colors {
@@ -69,7 +72,7 @@ impl EditableSurface {
     }
 
     /// Moves each wedge by the mean of what its witnesses find wrong.
-    fn relax(&mut self, all: &[LocatedWitness], color_ranges: Option<&[[Vec4; 2]]>) {
+    fn relax(&mut self, all: &[LocatedWitness], pixel: f32, color_ranges: Option<&[[Vec4; 2]]>) {
         let mut pulls = vec![Look::default(); self.wedges.len()];
         let mut weights = vec![0f32; self.wedges.len()];
         for placed in all {
@@ -86,9 +89,12 @@ impl EditableSurface {
         }
         for (index, (wedge, (pull, weight))) in self.wedges.iter_mut().zip(pulls.into_iter().zip(weights)).enumerate() {
             if !wedge.is_locked && weight.is_normal() {
-                wedge.look = (wedge.look + pull * weight.recip()).normalized();
+                let (before, after) = (wedge.look.color, (wedge.look + pull * weight.recip()).normalized());
+                wedge.look = after;
                 if let Some(ranges) = color_ranges {
-                    wedge.look.color = wedge.look.color.max(ranges[index][0]).min(ranges[index][1]);
+                    let error = color_contrast(before, after.color) * weight.sqrt();
+                    let allowed = before.lerp(after.color, (MOST_COLOR_ERROR * pixel / error).min(1.0));
+                    wedge.look.color = allowed.max(ranges[index][0]).min(ranges[index][1]);
                 }
             }
         }

@@ -71,9 +71,7 @@ impl Look {
         let of_normal = lack.normal * Vec3A::splat(self.normal.w).extend(1.0) * context.normal_weight;
         let mut squared = of_normal.length_squared();
         if context.palette.has_coarse_colors() {
-            // The root of linear light is about as even to the eye as sRGB is.
-            let of_color = self.color.sqrt() - (self.color - lack.color).max(Vec4::ZERO).sqrt();
-            squared += (of_color.abs().max_element() * COLOR_WEIGHT).powi(2);
+            squared += color_contrast(self.color, self.color - lack.color).powi(2);
         }
         squared.sqrt()
     }
@@ -81,6 +79,16 @@ impl Look {
     pub fn contrast_to(self, shown: Self, context: &MeshContext) -> f32 {
         self.contrast(self.less(shown), context)
     }
+}
+
+/// From 0 to 1 between black and white. The root of linear light is about as even to the eye as sRGB is.
+pub(super) fn color_difference(one: Vec4, other: Vec4) -> f32 {
+    (one.max(Vec4::ZERO).sqrt() - other.max(Vec4::ZERO).sqrt()).abs().max_element()
+}
+
+/// A patch that has one colour for the other shows in pixels this many times its width.
+pub(super) fn color_contrast(one: Vec4, other: Vec4) -> f32 {
+    color_difference(one, other) * COLOR_WEIGHT
 }
 
 impl Add for Look {
