@@ -32,3 +32,20 @@ impl Sample {
         before.filter(|sample| sample.subpixel() == self.subpixel()).count() as u32
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn samples_share_a_subpixel_only_if_they_lie_together_and_then_count_up() {
+        let mut visitors: [Vec<DVec2>; 16] = Default::default();
+        for sample in (0..256).map(|index| Sample { index, ..Sample::default() }) {
+            let earlier = &mut visitors[sample.subpixel() as usize];
+            assert_eq!(sample.visit() as usize, earlier.len());
+            assert!(earlier.iter().all(|&place| (place - sample.jitter()).abs().max_element() < 0.25));
+            earlier.push(sample.jitter());
+        }
+        assert!(visitors.iter().all(|places| (10..=22).contains(&places.len())));
+    }
+}
