@@ -69,7 +69,8 @@ impl EditableSurface {
         }
     }
 
-    pub fn blur_colors(&mut self, witnesses: &[LocatedWitness], blur: Blur) {
+    /// `ranges` has the least and greatest colour of the source at each wedge.
+    pub fn blur_colors(&mut self, witnesses: &[LocatedWitness], ranges: &[[Vec4; 2]], blur: Blur) {
         let squared_misfit = |placed: &LocatedWitness| {
             let (own, shown) = (self.samples[placed.sample as usize].look.color, self.shown_at(placed).color);
             color_difference(own, shown).powi(2)
@@ -89,7 +90,6 @@ impl EditableSurface {
         let fitted = self.wedges.iter().map(|wedge| wedge.look.color).collect();
         let blurred = self.blurred(&diffusion, fitted, witnesses, |witness| witness.look.color);
         // A colour that the source lacks would show.
-        let ranges = self.color_ranges(witnesses);
         let widen = |[least, most]: [Vec4; 2], range: &[Vec4; 2]| [least.min(range[0]), most.max(range[1])];
         let [least, most] = ranges.iter().fold([Vec4::ONE, Vec4::ZERO], widen);
         self.reached(&diffusion, blurred).for_each(|(wedge, color)| wedge.look.color = color.max(least).min(most));

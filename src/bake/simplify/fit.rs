@@ -45,8 +45,8 @@ impl EditableSurface {
         (0..ROUNDS).for_each(|_| self.relax(&placed, blur.pixel, ranges.as_deref()));
         self.fit_leans(&placed);
         self.blur_normals(&placed, blur);
-        if has_colors {
-            self.blur_colors(&placed, blur);
+        if let Some(ranges) = &ranges {
+            self.blur_colors(&placed, ranges, blur);
         }
         self.thin_out(&placed)
     }
@@ -62,7 +62,7 @@ impl EditableSurface {
     }
 
     /// For each wedge, the least and greatest colour that it or its witnesses have.
-    pub fn color_ranges(&self, all: &[LocatedWitness]) -> Vec<[Vec4; 2]> {
+    fn color_ranges(&self, all: &[LocatedWitness]) -> Vec<[Vec4; 2]> {
         let mut ranges: Vec<_> = self.wedges.iter().map(|wedge| [wedge.look.color; 2]).collect();
         for placed in all {
             let color = self.samples[placed.sample as usize].look.color;

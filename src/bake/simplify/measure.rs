@@ -13,6 +13,7 @@ use super::{
     look::Look,
     sample::SurfaceSample,
     surface::{EditableSurface, Wedge, look_at, other_corners, uv_at},
+    swell::Swell,
 };
 use crate::bake::{
     context::MeshContext,
@@ -131,10 +132,14 @@ impl Collapse {
     fn look_error(&self, surface: &EditableSurface, context: &MeshContext) -> f32 {
         let (mut sums, mut slide) = ([0f32; MOST_TRIANGLES], 0f32);
         let has_uvs = context.grid.uv_exponents.iter().any(Option::is_some);
+        let swell = Swell::under(self, surface);
         for landing in &self.landings {
             let blade = &self.fan[landing.blade];
             let witness = &surface.samples[landing.sample as usize];
             let mut contrast = witness.look.contrast(landing.wrong, context);
+            if let Some(swell) = &swell {
+                contrast = contrast.max(swell.contrast(landing.wrong, context));
+            }
             if landing.side.is_none() {
                 let is_unlike = surface.wedges[landing.wedge as usize].vertex.material
                     != self.sides.wedges[blade.side].vertex.material;

@@ -32,6 +32,7 @@ mod queue;
 mod sample;
 mod sides;
 mod surface;
+mod swell;
 mod thin_out;
 
 use self::{

@@ -44,7 +44,7 @@ fn sorted_by_end(sides: &[HalfEdge], end: usize, points: usize) -> Vec<HalfEdge>
 impl EditableSurface {
     /// Also returns each edge, once. At full detail, which is `depth` 0, the vertices are the evidence.
     pub fn new(patch: Patch, depth: u32, context: &MeshContext) -> (Self, Vec<Edge>) {
-        let mut surface = Self { triangles: patch.triangles.len(), ..Self::default() };
+        let mut surface = Self { triangles: patch.triangles.len(), depth, ..Self::default() };
         let points = surface.add_points(&patch.vertices, context);
         if let Some(skin) = &context.skin {
             surface.add_weights(&points, skin);

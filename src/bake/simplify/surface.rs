@@ -90,6 +90,8 @@ pub(super) struct EditableSurface {
     pub sample_weights: Vec<Weights>,
     /// How many are left.
     pub triangles: usize,
+    /// How many levels lie below the one that it was made from.
+    pub depth: u32,
 }
 
 /// The corners that follow `corner` round its triangle.
