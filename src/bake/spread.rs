@@ -12,7 +12,7 @@ use glam::{I8Vec3, Vec2, Vec3A, Vec3Swizzles};
 
 /// Normals whose mean is longer are nearly one, and have no lean worth keeping.
 const SMOOTH_COSINE: f32 = 0.99;
-/// So do those whose variance is no more than this much greater along one axis than across it.
+/// Nor have those whose variance is no more than this much greater along one axis than across it.
 const LEAST_EXCESS: f32 = 1e-3;
 
 /// Of the normals that one vertex stands for.
