@@ -19,6 +19,14 @@ fn scales_on_a_scan_keep_their_shading() {
 }
 
 #[test]
+fn gentle_swells_keep_their_shading_under_a_low_sun() {
+    // No slope is steeper than 9 degrees, and in the last view no swell is half a pixel high.
+    let height = |at: Vec2| 0.0075 * (20.0 * at.x + (2.0 * at.y).sin()).sin() * (16.0 * at.y).cos();
+    let model = Model { materials: vec![paint(0.6, 0.6, 0.5)], ..model(square(80, height)) };
+    assert_simplifies_unseen(model, &[(ASLANT, 0.9), (Vec3::Z, 1.2), (Vec3::Z, 1.7)], 0.02, 1000);
+}
+
+#[test]
 fn creases_of_a_few_degrees_stay() {
     // Eight flat facets, each 7 degrees from the next.
     let height = |at: Vec2| (-3..=3).map(|crease| -0.06 * (at.y - crease as f32 / 4.0).abs()).sum();
@@ -83,6 +91,15 @@ fn paint_leaves_no_streak() {
     plane.colors = plane.positions.iter().map(|at| if is_painted(at) { [0, 0, 160, 255] } else { [240; 4] }).collect();
     let model = Model { materials: vec![paint(1.0, 1.0, 1.0)], ..model(plane) };
     assert_simplifies_unseen(model, &[(Vec3::Z, 2.0), (Vec3::Z, 4.0)], 0.02, 1000);
+}
+
+#[test]
+fn light_lines_on_dark_paint_have_no_halo() {
+    let mut plane = square(160, |_| 0.0);
+    let is_line = |at: &Vec3| (at.length() - 0.45).abs().min((at.y + 0.7 - 0.15 * (6.0 * at.x).sin()).abs()) < 0.02;
+    plane.colors = plane.positions.iter().map(|at| if is_line(at) { [240; 4] } else { [30, 30, 40, 255] }).collect();
+    let model = Model { materials: vec![paint(1.0, 1.0, 1.0)], ..model(plane) };
+    assert_simplifies_unseen(model, &[(Vec3::Z, 1.0), (ASLANT, 1.0), (Vec3::Z, 3.0)], 0.02, 1000);
 }
 
 #[test]
