@@ -34,14 +34,15 @@ bool isAmong(float share, uint seed, uint first) {
     return isWithin(threshold, share);
 }
 
-// The same for a share that varies within the pixel. Each sixteenth of that has stratified thresholds of its own, and
-// they interleave as in a Latin square, so that together they are stratified too.
-bool isAmongNearby(float share, uint seed) {
+// The same for a share that may vary much within the pixel. Each sixteenth of that then has stratified thresholds of
+// its own, which interleave as in a Latin square. Samples visit those unevenly, so an even share does better without.
+bool isAmongNearby(float share, uint seed, bool varies_much) {
     uint threshold = hash(~seed);
     if (frame.sample_index != 0) {
         uint subpixel = shuffle(frame.sample_subpixel, seed);
         uint visit = shuffle(frame.sample_visit, hash(seed + frame.sample_subpixel));
-        threshold ^= stratified(visit ^ subpixel ^ (bitfieldReverse(subpixel) >> 24), seed);
+        uint index = varies_much ? visit ^ subpixel ^ (subpixel << 4) : shuffle(frame.sample_index, seed);
+        threshold ^= stratified(index, seed);
     }
     return isWithin(threshold, share);
 }

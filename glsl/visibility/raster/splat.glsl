@@ -7,6 +7,9 @@
 // One thread draws a splat of up to this many pixels a side.
 const int SMALL_SPLAT_SIDE = 16;
 
+// With a greater optical depth, a splat's opacity varies much within a pixel.
+const float DENSE_DEPTH = 0.7;
+
 struct PlacedSplat {
     SplatView seen;
     SplatPlane plane;
@@ -59,7 +62,7 @@ void drawSplatAt(PlacedSplat splat, ivec2 pixel) {
     float inside = max(1 - dot(nearest, nearest), 0);
     float opacity = 1 - exp(-splat.optical_depth * inside * inside);
     uint seed = hash(splat.seed + pixelNumber(pixel));
-    if (!isAmongNearby(opacity, seed)) return;
+    if (!isAmongNearby(opacity, seed, splat.optical_depth > DENSE_DEPTH)) return;
 
     // Well inside the bounds that culling relied on, or behind them.
     vec4 clip = transformPoint(splat.seen.clip_from_ball, 0.99 * stoppingPoint(splat.seen, nearest, splat.plane));

@@ -19,7 +19,7 @@ use crate::bake::{
 const ROUNDS: usize = 2;
 /// In each, a wedge's colour changes by no more than would show in this share of a pixel. The wide triangles beside a
 /// thin, light line would otherwise take up its colour, as a halo.
-const MOST_COLOR_ERROR: f32 = 0.3;
+const MOST_COLOR_ERROR: f32 = 0.45;
 /// A wedge whose normals spread by a smaller angle is lit well enough with no lean, so none is looked for.
 const ROUGH_COSINE: f32 = 0.97;
 

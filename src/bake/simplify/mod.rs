@@ -241,7 +241,7 @@ impl<'a> Simplifier<'a> {
         self.surface.live_triangles().filter(|(_, corners)| self.components.least_cell(corners[0].point) > cell).count()
     }
 
-    /// Takes the others away.
+    /// Removes the triangles that dissolve in cells of this size.
     pub fn dissolve(&mut self, cell: f32) {
         self.surface.remove_where(|point| self.components.least_cell(point) <= cell);
     }

@@ -14,7 +14,7 @@ const CONTRAST_A_RADIAN: f32 = 4.0;
 const MOST_CONTRAST: f32 = 0.32;
 /// A surface is not calm at all if neighbouring normals have a smaller mean cosine.
 const LEAST_COSINE: f32 = 0.8;
-/// Levels below this depth still have several triangles across anything that the source shows as smooth.
+/// Shallower levels are most of the bake's work, and too near the source to flatten any but the coarsest swell.
 const LEAST_DEPTH: u32 = 2;
 
 /// The surface round one collapse.
@@ -34,7 +34,7 @@ impl Swell {
         })
     }
 
-    /// Like [`Look::contrast`], of what a triangle lacks.
+    /// Like [`Look::contrast`], of what a triangle lacks. A wrong spread counts as a turn here too.
     pub fn contrast(&self, lack: Look, context: &MeshContext) -> f32 {
         (CONTRAST_A_RADIAN * (context.normal_weight * lack.normal.length() - UNSEEN_TURN)).min(self.most_contrast)
     }

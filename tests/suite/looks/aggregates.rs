@@ -107,17 +107,19 @@ fn a_slanted_wall_in_running_bond_stays_a_wall() {
     assert_dissolves_unseen(wall, &[(Vec3::Z, 17.0), (turn * Vec3::Z, 23.0), (ASLANT, 23.0)], 1000);
 }
 
-/// A dark wall in stack bond, 4 wide and 3 high.
+/// A wall in stack bond, 4 wide and 3 high.
 fn stacked_bricks(columns: u32, joint: f32) -> Model {
     let pitch = Vec3::new(3.0, 1.0, 1.4) * 4.0 / (3 * columns) as f32;
     let corner = |index: u32| pitch * UVec3::new(index % columns, index / columns, 0).as_vec3();
     let brick = |index| moved(cube(), |at| corner(index) + at * (pitch - joint) - Vec3::new(2.0, 1.5, 0.0));
-    painted(joined((0..columns * columns * 9 / 4).map(brick)), paint(0.06, 0.04, 0.07))
+    painted(joined((0..columns * columns * 9 / 4).map(brick)), paint(0.5, 0.2, 0.12))
 }
 
 #[test]
 fn wide_joints_let_as_much_sky_through() {
-    assert_dissolves_to_its_mean(stacked_bricks(48, 0.0065), &[(Vec3::Z, 4.4), (Vec3::Z, 6.3)], 2000);
+    let views = [(Vec3::Z, 4.4), (Vec3::Z, 6.3)];
+    // Head on, the grid leaves a faint ripple.
+    assert_splats(assert_looks_right(stacked_bricks(48, 0.0065), &views, 0.03, CONVERGED_SAMPLES), 2000);
 }
 
 #[test]
