@@ -6,8 +6,9 @@ use glam::{Mat3A, Vec3, Vec3A};
 
 use super::{
     binning::{Bin, Binning},
-    cloud::Ball,
+    cloud::{Ball, ERROR_A_CELL, RADIUS_A_CELL},
     footing::{Footing, Zone},
+    gather::PIECE_SHARE,
     lobes::Lobes,
     overlay,
     scatter::{Scatter, outer},
@@ -22,6 +23,9 @@ const LEAST_AGREEMENT: f32 = 0.7;
 const LEAST_HEIGHT: f32 = 0.1;
 /// A cell with less than this share of a neighbour's area gets none of that: it would lend it a sliver's look.
 const LEAST_AREA_SHARE: f32 = 0.02;
+/// In cells, along each axis, from a ball's centre to a piece's middle. Then all of it lies within the ball's error.
+const MOST_REACH: f32 = (RADIUS_A_CELL + ERROR_A_CELL - PIECE_SHARE) / SQRT_3;
+const SQRT_3: f32 = 1.732_051;
 
 /// Places are in cells, from its middle.
 pub(super) struct Cell {
@@ -95,10 +99,9 @@ impl Cell {
         self.area >= LEAST_AREA_SHARE * other.area
     }
 
-    /// No piece's middle is farther from the centre of its `mass`.
-    pub fn reach(&self, mass: Mass) -> f32 {
-        let center = Vec3A::from(mass.center());
-        (self.max - center).max(center - self.min).length()
+    /// That of its `mass`, unless a heavy neighbour would draw it too far from its own pieces.
+    fn center(&self, mass: Mass) -> Vec3A {
+        Vec3A::from(mass.center()).max(self.max - MOST_REACH).min(self.min + MOST_REACH)
     }
 
     /// It has no way up if its shards are clear of their support, or all round it.
@@ -126,7 +129,7 @@ impl Cell {
             .flatten()
             .map(|lift| lift * radius);
         let lacking_height = if footing.is_buried { 0.0 } else { (LEAST_HEIGHT * radius - footing.height).max(0.0) };
-        let center = binning.to_local(self.bin, mass.center().into())
+        let center = binning.to_local(self.bin, self.center(mass))
             + overlay_lift.unwrap_or(Vec3A::from(footing.up) * lacking_height);
         Ball {
             center: context.grid.snap(center, context.grid.step_among(radius / 4.0)).into(),

@@ -17,7 +17,7 @@ use crate::{
 pub(in crate::bake) const ERROR_A_CELL: f32 = 0.6;
 /// At this radius the balls of a full grid add up to an even haze:
 /// it puts the first zero of their spectrum on the grid's.
-const RADIUS_A_CELL: f32 = 1.02;
+pub(super) const RADIUS_A_CELL: f32 = 1.02;
 
 pub(in crate::bake) struct Ball {
     pub center: Vec3,

@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// A shard is dealt out to the cells in pieces of this share of one. Larger pieces would beat against the grid, ...
-const PIECE_SHARE: f32 = 0.2;
+pub(super) const PIECE_SHARE: f32 = 0.2;
 /// ... but will do for counting cells.
 const COUNTING_PIECE_SHARE: f32 = 0.5;
 /// A smaller radius would not be a normal half.
@@ -137,8 +137,6 @@ pub(super) fn fill(cloud: &mut Cloud, store: &[Shard], context: &MeshContext) {
     }
 
     let radius = cloud.radius();
-    let beyond_ball = cells.iter().zip(&masses).map(|(it, &mass)| (it.reach(mass) + PIECE_SHARE) * cloud.cell - radius);
-    cloud.error = beyond_ball.fold(cloud.error, f32::max);
     cloud.balls =
         cells.into_iter().zip(masses).map(|(it, mass)| it.into_ball(mass, &binning, radius, context)).collect();
     cloud.balls.sort_by_key(|ball| ball.material);

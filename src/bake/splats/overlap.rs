@@ -74,9 +74,12 @@ fn correct_zone<'a>(
     let rays = (LEAST_RAYS * shards_a_splat.isqrt()).clamp(LEAST_RAYS, MOST_RAYS);
     let mut gains: Vec<f32> =
         balls.par_iter_mut().map(|ball| measure(&window(ball), ball, rays, arrangement)).collect();
+    // Up to half of the splats in dense tufts of needles pass for a sheet too, but no ripple would show there.
+    let in_sheet = balls.iter().filter(|ball| ball.splat.fill > 0.0).count();
+    let is_even = arrangement == Arrangement::Sheet || 2 * in_sheet > balls.len();
     let is_sheet = sheet::unify(&mut balls, &mut gains);
     balls.iter_mut().zip(gains).for_each(|(ball, gain)| ball.amplify(gain));
-    if is_sheet { SHEET_ERROR_A_CELL } else { error }
+    if is_sheet && is_even { SHEET_ERROR_A_CELL } else { error }
 }
 
 /// Returns the gain, and notes in the splat whether it is part of a sheet.
