@@ -34,8 +34,8 @@ bool isAmong(float share, uint seed, uint first) {
     return isWithin(threshold, share);
 }
 
-// The same for a share that may vary much within the pixel. Each sixteenth of that then has stratified thresholds of
-// its own, which interleave as in a Latin square. Samples visit those unevenly, so an even share does better without.
+// The same for a share that may vary much within the pixel. Each sixteenth of the pixel then has its own stratified
+// thresholds, which interleave as in a Latin square. Samples visit those unevenly, so an even share does better without.
 bool isAmongNearby(float share, uint seed, bool varies_much) {
     uint threshold = hash(~seed);
     if (frame.sample_index != 0) {

@@ -28,7 +28,7 @@ impl Swell {
             let [apex, rim, _] = collapse.wedges_of(blade, surface);
             apex.look.mean_normal().dot(rim.look.mean_normal())
         };
-        // The faces on either side of a crease may be calm, but together they are not.
+        // The faces on either side of a crease may be calm, but together they are not. Any seam may be a crease.
         let is_smooth = collapse.sides.wedges.len() == 1 && !collapse.sides.has_faded;
         (is_smooth && surface.depth >= LEAST_DEPTH).then(|| {
             let mean_cosine = collapse.fan.iter().map(cosine).sum::<f32>() / collapse.fan.len() as f32;

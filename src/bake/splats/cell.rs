@@ -23,7 +23,8 @@ const LEAST_AGREEMENT: f32 = 0.7;
 const LEAST_HEIGHT: f32 = 0.1;
 /// A cell with less than this share of a neighbour's area gets none of that: it would lend it a sliver's look.
 const LEAST_AREA_SHARE: f32 = 0.02;
-/// In cells, along each axis, from a ball's centre to a piece's middle. Then all of it lies within the ball's error.
+/// In cells, along each axis, from a ball's centre to a piece's middle. Then all of the piece lies within the error of
+/// the ball, before that is lifted off its support.
 const MOST_REACH: f32 = (RADIUS_A_CELL + ERROR_A_CELL - PIECE_SHARE) / SQRT_3;
 const SQRT_3: f32 = 1.732_051;
 

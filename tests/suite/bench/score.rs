@@ -17,8 +17,8 @@ const SUITE_VERSION: u32 = 5;
 /// means: raise the suite's version, and measure the results that are shipped again.
 const WORK_OF_VERSION_5: [(&str, u64, f64); 5] = [
     ("dense", 4_915_200, 486_633.0),
-    ("instances", 4_027_695_116, 641_581.0),
-    ("gallery", 11_077_380, 140_143.0),
+    ("instances", 4_027_695_116, 637_585.0),
+    ("gallery", 11_077_380, 141_796.0),
     ("forest", 6_361_644, 1_261_133.0),
     ("scaffold", 288_000, 72_621.0),
 ];
