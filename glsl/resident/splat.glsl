@@ -85,11 +85,19 @@ float sheetDepth(Splat splat, vec3 toEye, inout vec4 depths) {
     return max(asSheet, atRandom);
 }
 
-// Bars hide none of each other until their gaps have closed. src/bake/splats/grille.rs has the model.
-float grilleDepth(Splat splat, vec3 toEye, float atRandom) {
+// Bars hide none of each other until their gaps have closed. From then on their flanks hide each other, while what faces
+// out of the surface stays in view. Takes the lobes' depths and leaves how much shows of each.
+// src/bake/splats/grille.rs has the model.
+float grilleDepth(Splat splat, vec3 toEye, mat4x3 seenNormals, inout vec4 depths) {
+    float atRandom = sumOf(depths);
     float seenShare = atRandom / (sumOf(splat.fronts + splat.backs) + 1e-20);
     float cosine = max(abs(dot(splat.grille_normal, toEye)), LEAST_GRILLE_COSINE);
     float closed = max(splat.crowding * seenShare / cosine, 1e-3);
+    if (closed > 1) {
+        vec4 flanks = depths * (1 - faceforward(splat.grille_normal, -toEye, splat.grille_normal) * seenNormals);
+        float hidden = atRandom * (1 - 1 / closed);
+        depths = max(depths - flanks * (hidden / (sumOf(flanks) + 1e-20)), 0);
+    }
     return atRandom * depthFor(closed) / closed;
 }
 
@@ -102,7 +110,7 @@ SplatLook lookOf(Splat splat, vec3 toEye) {
         look.normals[lobe] = cosines[lobe] > 0 ? splat.normals[lobe] : -splat.normals[lobe];
     }
     if (splat.fill > 0 && depths.x > 0) look.optical_depth = sheetDepth(splat, toEye, depths);
-    if (splat.crowding > 0) look.optical_depth = grilleDepth(splat, toEye, look.optical_depth);
+    if (splat.crowding > 0) look.optical_depth = grilleDepth(splat, toEye, look.normals, depths);
     look.shares = (depths + 1e-20) / sumOf(depths + 1e-20);
     return look;
 }

@@ -22,7 +22,8 @@ vec3 localBefore(InstanceRecord before, Triangle triangle, ivec2 pixel, vec3 loc
     [[unroll]] for (uint corner = 0; corner < 3; corner++) {
         corners[corner] = posedPositionOf(before, placed.item.cluster, placed.cluster, triangle.vertices[corner]);
     }
-    return corners * barycentricsAt(triangle.clip_xyw, pixel).at;
+    // A splat's corners are all at its centre, which is not quite the point that shows.
+    return localNow + (corners - triangle.local) * barycentricsAt(triangle.clip_xyw, pixel).at;
 }
 
 void main() {

@@ -259,10 +259,16 @@ Surface surfaceOfTriangle(Triangle triangle, ivec2 pixel) {
 Surface surfaceOfSplat(PlacedCluster placed, uint index, ivec2 pixel) {
     Surface surface;
     Splat splat = splatOf(placed.item.cluster, placed.cluster, index);
-    SplatView seen = viewOf(placed.clip_from_local, splat);
+    SplatView seen = viewOf(clipFromSplat(placed, index), splat);
     SplatLook look = lookOf(splat, seen.to_eye);
     vec3 offset = stoppingPoint(seen, nearestOnRay(seen, pixel), planeOf(splat, look, seen.to_eye));
-    placeSurface(surface, placed, splat.center + offset * splat.radius);
+    vec3 local = splat.center + offset * splat.radius;
+    if (isSkinned(placed.instance)) {
+        mat3x4 blend = blendAt(placed.instance, placed.item.cluster, placed.cluster, index);
+        local = applyJoint(blend, local);
+        look.normals = normalAxesOf(blend) * look.normals;
+    }
+    placeSurface(surface, placed, local);
 
     surface.has_lobes = true;
     surface.spread = 1 - look.shares.x;

@@ -34,10 +34,10 @@ Attributes attributesAt(Triangle triangle, uint corner) {
     Attributes attributes = attributesOf(placed.item.cluster, placed.cluster, triangle.vertices[corner]);
     if (!isSkinned(placed.instance)) return attributes;
 
-    mat3 axes = axesOf(blendAt(placed.instance, placed.item.cluster, placed.cluster, triangle.vertices[corner]));
-    mat3 normalAxes = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
-    float mirror = dot(axes[0], normalAxes[0]) < 0 ? -1 : 1;
-    vec3 normal = normalAxes * attributes.normal * mirror;
+    mat3x4 blend = blendAt(placed.instance, placed.item.cluster, placed.cluster, triangle.vertices[corner]);
+    mat3 axes = axesOf(blend);
+    float mirror = determinant(axes) < 0 ? -1 : 1;
+    vec3 normal = normalAxesOf(blend) * attributes.normal;
     if (has(placed.cluster, IS_FACETED)) {
         normal = cross(triangle.local[1] - triangle.local[0], triangle.local[2] - triangle.local[0]);
     }

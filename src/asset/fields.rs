@@ -58,6 +58,11 @@ impl Cluster {
         ((self.format >> INFLUENCES_SHIFT) & mask(INFLUENCES_BITS)) as usize
     }
 
+    /// In the mesh's local space, if it holds splats.
+    pub(crate) fn splat_radius(&self) -> Option<f32> {
+        self.has(IS_SPLATS).then(|| half::f16::from_bits((self.center_errors.tag >> 16) as u16).to_f32())
+    }
+
     /// The UV sets that are present.
     pub(crate) fn uv_sets(&self) -> impl Iterator<Item = usize> + use<> {
         let format = self.format;

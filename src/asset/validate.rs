@@ -6,6 +6,7 @@ use bytemuck::Zeroable;
 use glam::{I64Vec3, IVec3};
 
 use super::{
+    bits::mask,
     blob::{Damage, ensure},
     cluster::*,
     fields::{EXPONENT_BIAS, Fields, channel},
@@ -170,7 +171,8 @@ pub(super) fn cluster(fields: &Fields, mesh: &BakedMesh) -> Result<(), Damage> {
     let is_uv_format = |format: u32| format & !0x00ff_03ff == 0 && exponent(format >> 16).abs() <= 64;
     let is_grid = widths[channel::POSITION].iter().all(|&width| width <= 30);
     let has_known_attributes = if record.has(IS_SPLATS) {
-        record.format & !(0xff | FLOAT_POSITIONS) == IS_SPLATS | HAS_COLOR | REPLACES_COLOR
+        let of_positions = 0xff | FLOAT_POSITIONS | (mask(INFLUENCES_BITS) << INFLUENCES_SHIFT);
+        record.format & !of_positions == IS_SPLATS | HAS_COLOR | REPLACES_COLOR
             && record.triangle_count() == record.vertex_count()
             && mesh.has_splats()
     } else {

@@ -15,7 +15,6 @@ pub(super) struct MeshContext<'a> {
     /// The settings', for this mesh's materials.
     pub normal_weight: f32,
     pub tiling: Tiling,
-    /// A skinned mesh stays triangles at every level, since splats have no weights.
     pub skin: Option<Skinning>,
     /// What its loose parts may stand on, if it has any.
     pub supports: Option<Supports>,

@@ -13,10 +13,13 @@ use super::{
     splats::Ball,
     spread::Spread,
 };
-use crate::asset::{
-    bits::{bits_for, mask},
-    fields::{EXPONENT_BIAS, Fields, HAS_UV, PackedCluster, channel},
-    *,
+use crate::{
+    asset::{
+        bits::{bits_for, mask},
+        fields::{EXPONENT_BIAS, Fields, HAS_UV, PackedCluster, channel},
+        *,
+    },
+    model::Weights,
 };
 
 /// No position in grid steps is larger, so that differences fit 30 bits.
@@ -53,13 +56,7 @@ pub(super) fn triangles(meshlet: &Meshlet, aabb: Aabb, lineage: Lineage, context
         }
     }
     if let Some(skin) = &context.skin {
-        let mut influences = 0;
-        for (index, vertex) in meshlet.vertices.iter().enumerate() {
-            let weights = skin.get(vertex.point);
-            influences = influences.max(weights.joints().count() as u32);
-            fields.set(channel::WEIGHTS.start, index, weights.0);
-        }
-        fields.record.format |= influences << INFLUENCES_SHIFT;
+        encode_weights(&mut fields, meshlet.vertices.iter().map(|vertex| skin.get(vertex.point)));
         fields.flag(IS_FACETED, skin.is_faceted && lineage.source_group == NO_GROUP);
     }
     fields.pack()
@@ -77,6 +74,7 @@ pub(super) fn splats(balls: &[Ball], radius: f32, lineage: Lineage, grid: &Grid)
         fields.set(channel::COLOR.start, index, encode_color(ball.color.extend(ball.splat.openness())).map(u32::from));
         fields.set(channel::SPLAT.start, index, ball.splat.pack());
     }
+    encode_weights(&mut fields, balls.iter().filter_map(|ball| Some(ball.following?.weights)));
     (fields.pack(), aabb)
 }
 
@@ -135,6 +133,15 @@ impl Fields {
             ..self.record
         };
     }
+}
+
+fn encode_weights(fields: &mut Fields, all: impl Iterator<Item = Weights>) {
+    let mut influences = 0;
+    for (index, weights) in all.enumerate() {
+        influences = influences.max(weights.joints().count() as u32);
+        fields.set(channel::WEIGHTS.start, index, weights.0);
+    }
+    fields.record.format |= influences << INFLUENCES_SHIFT;
 }
 
 fn encode_spreads(fields: &mut Fields, meshlet: &Meshlet) {

@@ -75,8 +75,7 @@ pub(super) fn halve(
     if let Some(inlays) = inlays {
         simplifier.keep_inlays(inlays.cell);
     }
-    // Splats have no weights, so fur keeps its area in triangles, and its levels end early.
-    if !has_splats && (!simplifier.is_aggregate() || context.skin.is_some()) {
+    if !has_splats && !simplifier.is_aggregate() {
         simplifier.collapse_down_to(target, f32::MAX);
         return without_cloud(simplifier);
     }
@@ -97,7 +96,7 @@ pub(super) fn halve(
         }
         let fine = soluble.iter().filter(|(least_cell, _)| *least_cell <= cell).map(|(_, triangle)| triangle);
         let dissolving: Vec<_> = fine.chain(&lifted).copied().collect();
-        let count = gatherer.count(&dissolving, cell, primitives, &context.palette);
+        let count = gatherer.count(&dissolving, cell, primitives, context);
         let count = count.map_or(usize::MAX, |splats| splats + simplifier.triangles_kept_at(cell));
         if count as f32 <= accepted || gatherer.limit(cell * CELL_GROWTH) == cell {
             break dissolving;

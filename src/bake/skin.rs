@@ -90,7 +90,6 @@ impl Skinning {
         } else if along == 1.0 {
             return to;
         }
-        let scaled = |weights: Weights, by: f32| weights.shares().map(move |(joint, share)| (joint, share * by));
         let shares = scaled(from, 1.0 - along).chain(scaled(to, along));
         let is_near = |&(joint, _): &(u16, f32)| {
             let is_within =
@@ -99,6 +98,11 @@ impl Skinning {
         };
         let is_any_near = shares.clone().any(|share| is_near(&share));
         Weights::heaviest(self.most_influences, shares.filter(|share| !is_any_near || is_near(share)))
+    }
+
+    /// Of some weights, each of which counts for so much.
+    pub fn mean(&self, all: impl Iterator<Item = (Weights, f32)>) -> Weights {
+        Weights::heaviest(self.most_influences, all.flat_map(|(weights, by)| scaled(weights, by)))
     }
 
     /// How much farther than in the bind pose a point with the weights `own` may get from its stand-in, which has these
@@ -119,7 +123,7 @@ impl Skinning {
                 terms[slot] = (joint, excess + share * weight, lean + (position - place) * share * weight);
             }
         }
-        let leader = own.joints().next().expect("a vertex follows some joint");
+        let leader = own.leader();
         let of_joint = |&(joint, excess, lean): &(u16, f32, Vec3A)| {
             let Strain { turn, travel } = self.allowed_strain(joint, leader, place.into());
             travel * excess.abs() + turn * lean.length()
@@ -154,8 +158,10 @@ impl Skinning {
         let mut cluster_joints = vec![Vec::new(); mesh.pages.len()];
         for (sets, page) in cluster_joints.iter_mut().zip(0..) {
             for cluster in mesh.decode_page(page)? {
+                let radius = cluster.record.splat_radius().unwrap_or(0.0);
                 for (&position, weights) in cluster.positions.iter().zip(&cluster.weights) {
-                    include(&mut boxes, position, weights);
+                    include(&mut boxes, position - radius, weights);
+                    include(&mut boxes, position + radius, weights);
                     if cluster.record.source_group == NO_GROUP {
                         include(&mut source_boxes, position, weights);
                     }
@@ -167,6 +173,10 @@ impl Skinning {
         mesh.skin = mesh.skin.take().map(|bare| BakedSkin { source_boxes, boxes, group_joints, ..bare });
         Ok(())
     }
+}
+
+fn scaled(weights: Weights, by: f32) -> impl Iterator<Item = (u16, f32)> + Clone {
+    weights.shares().map(move |(joint, share)| (joint, share * by))
 }
 
 fn will_part(one: &Weights, other: &Weights) -> bool {

@@ -8,6 +8,7 @@ use super::{
     Checked,
     reference::CpuReference,
     shapes::{self, PlainMesh, SIEVE},
+    splats::CLOUD,
     stage::Stage,
 };
 use crate::{
@@ -27,6 +28,12 @@ pub static SHEET: LazyLock<Puppet> = LazyLock::new(|| sheet(48, shapes::two_side
 pub static CURTAIN: LazyLock<Puppet> = LazyLock::new(|| sheet(12, shapes::two_sided()));
 /// And masked.
 pub static FLAG: LazyLock<Puppet> = LazyLock::new(|| sheet(12, SIEVE.material.clone()));
+/// Loose leaves, which dissolve into splats.
+pub static FUR: LazyLock<Puppet> = LazyLock::new(|| {
+    let mut mesh = CLOUD.mesh.clone();
+    mesh.positions.iter_mut().for_each(|position| position.y *= 2.0);
+    Puppet::new(PlainMesh { mesh, material: shapes::two_sided(), images: [].into() }, 5, 1.0)
+});
 
 fn worm(material: Material) -> Puppet {
     let mut mesh = shapes::ball(72, 0.05);

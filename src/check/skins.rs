@@ -1,16 +1,16 @@
 //! Skinned meshes in many poses, against skinning on the CPU.
 
-use glam::{DAffine3, DQuat, DVec3, DVec4, UVec2};
+use glam::{DAffine3, DQuat, DVec3, DVec4, UVec2, Vec2};
 
 use super::{
     Checked, Rig,
     compare::{self, ABOUT_A_PIXEL, ROUNDING},
     film::{Film, total},
     overdraw::{self, Scale},
-    puppet::{CURTAIN, FLAG, Puppet, SHEET, SLEEVE, Troupe, WORM},
+    puppet::{CURTAIN, FLAG, FUR, Puppet, SHEET, SLEEVE, Troupe, WORM},
     rig::During,
     shapes::{CUBE, SQUARE},
-    stage::{Stage, at, perspective, settings, unculled},
+    stage::{Stage, at, orthographic, perspective, settings, unculled},
 };
 use crate::{
     Settings,
@@ -23,6 +23,7 @@ cases!("skins":
     every_cut_is_closed,
     levels_stay_within_a_pixel,
     normals_and_motion_follow_the_joints,
+    splats_follow_the_joints,
     the_first_pass_tests_the_last_pose,
     kept_shadows_follow_the_joints,
 );
@@ -176,6 +177,37 @@ fn normals_and_motion_follow_the_joints(rig: &Rig) -> Checked {
         .during(format!("normals in step {step}"))?;
     }
     Ok(())
+}
+
+/// Culling must allow for their balls in any pose, even the few large ones that end the levels.
+fn splats_follow_the_joints(rig: &Rig) -> Checked {
+    let mut stage = Stage::new(rig, Settings { gbuffer: true, ..settings() })?;
+    let width = 8.0;
+    stage.camera = orthographic([0.0, 0.0, 20.0], [0.0; 3], width);
+    let mut troupe = Troupe::default();
+    troupe.place(&mut stage, &FUR, DAffine3::IDENTITY)?;
+    stage.change(|settings| settings.error_pixels = 12.0)?;
+    stage.load_everything()?;
+    stage.still()?;
+    troupe.pose(&mut stage, |puppet, _| puppet.chain(|joint| at([f64::from(joint == 0), 0.0, 0.0], [1.0; 3])))?;
+    let frame = stage.frame()?;
+    frame.expect_covered(0.01)?;
+    let wanted = Vec2::X * (f64::from(stage.renderer.settings().size.x) / width) as f32;
+    let motion = stage.renderer.read_motion()?;
+    let of_covered = motion.values.iter().zip(&frame.depth.values).filter(|&(_, &depth)| depth > 0.0);
+    let worst = of_covered.map(|(motion, _)| motion.distance(wanted)).fold(0.0, f32::max);
+    ensure!(worst < 0.01, "a splat's motion is {worst} pixels off");
+
+    // It leaves the view, and the balls are the last to go.
+    stage.change(|settings| settings.error_pixels = 1e9)?;
+    let film = Film::new(&mut stage, 12, move |stage, frame| {
+        let aside = DAffine3::from_translation(DVec3::X * (3.0 + 0.5 * frame as f64));
+        troupe.pose(stage, |puppet, _| puppet.writhing(frame as f64, 0.2).into_iter().map(|it| aside * it).collect())
+    })?;
+    let drawn = film.unculled[0].report.drawn().triangles;
+    ensure!(drawn <= 6, "the coarsest level has {drawn} splats and triangles");
+    film.unculled[0].expect_covered(0.01)?;
+    film.replay(&mut stage, |_| ()).map(drop)
 }
 
 /// A worm that was hidden by a wall curls out from behind it. It was not in the last frame's HZB, so it comes second.

@@ -83,6 +83,11 @@ impl Weights {
         used.map(|word| ((word >> 16) as u16, f32::from(word as u16) / Self::WHOLE as f32))
     }
 
+    /// The joint with the greatest share.
+    pub(crate) fn leader(&self) -> u16 {
+        self.joints().next().expect("a vertex follows some joint")
+    }
+
     /// The mean of the joints' transforms, by these weights.
     pub fn blend(&self, joints: &[DAffine3]) -> DAffine3 {
         self.shares().fold(DAffine3::ZERO, |sum, (joint, share)| {

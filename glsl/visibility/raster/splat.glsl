@@ -47,7 +47,7 @@ PixelBox pixelsOf(SplatView seen) {
 PlacedSplat placeSplat(PlacedCluster owner, uint id) {
     Splat splat = splatOf(owner.item.cluster, owner.cluster, triangleOf(id));
     PlacedSplat placed;
-    placed.seen = viewOf(owner.clip_from_local, splat);
+    placed.seen = viewOf(clipFromSplat(owner, triangleOf(id)), splat);
     SplatLook look = lookOf(splat, placed.seen.to_eye);
     placed.plane = planeOf(splat, look, placed.seen.to_eye);
     placed.optical_depth = look.optical_depth;
@@ -62,7 +62,9 @@ void drawSplatAt(PlacedSplat splat, ivec2 pixel) {
     float inside = max(1 - dot(nearest, nearest), 0);
     float opacity = 1 - exp(-splat.optical_depth * inside * inside);
     uint seed = hash(splat.seed + pixelNumber(pixel));
-    if (!isAmongNearby(opacity, seed, splat.optical_depth > DENSE_DEPTH)) return;
+    uint first = hash(~seed);
+    bool isDense = splat.optical_depth > DENSE_DEPTH;
+    if (!(isDense ? isAmongNearby(opacity, seed, first) : isAmong(opacity, seed, first))) return;
 
     // Well inside the bounds that culling relied on, or behind them.
     vec4 clip = transformPoint(splat.seen.clip_from_ball, 0.99 * stoppingPoint(splat.seen, nearest, splat.plane));

@@ -1,7 +1,7 @@
 // How a splat lies on screen, and where it stops a pixel's ray. The rays through it are taken to be parallel to the one
 // through its centre, so its outline is an ellipse.
 #include "resident/splat.glsl"
-#include "visibility/transform.glsl"
+#include "visibility/visible.glsl"
 
 // In radii: how far past the ball's centre a ray may be stopped.
 const float FARTHEST_STOP = 2;
@@ -14,6 +14,13 @@ struct SplatView {
     vec3 to_eye;
     mat2x3 across; // the steps, square to `to_eye`, from one pixel's ray to the next
 };
+
+// From the space that a cluster's splat is stored in. It moves as a vertex does, so all of its ball has one blend of joints.
+mat4 clipFromSplat(PlacedCluster placed, uint index) {
+    if (!isSkinned(placed.instance)) return placed.clip_from_local;
+    mat3x4 blend = blendAt(placed.instance, placed.item.cluster, placed.cluster, index);
+    return placed.clip_from_local * mat4(transpose(blend));
+}
 
 SplatView viewOf(mat4 clipFromLocal, Splat splat) {
     // Any multiple of the matrix would do, and this one is the same at any scale of the scene.

@@ -55,6 +55,8 @@ struct Component {
     open: f32,
     /// The length of the edges at which other groups go on.
     shared: f32,
+    /// What the outlines that a mask of vertex alpha cuts would add to `open`, if they were edges.
+    cut: f32,
     island_area: f32,
     is_glass: bool,
     /// The most room that any of its points has towards a layer behind it. Infinite if one has no such layer.
@@ -70,6 +72,8 @@ pub(super) struct Components {
     pub is_aggregate: bool,
     /// For each point.
     indices: Vec<u32>,
+    /// For each point, whether a mask cuts one of its triangles.
+    is_at_cut: Vec<bool>,
     components: Vec<Component>,
 }
 
@@ -102,18 +106,22 @@ impl Components {
             component.room_behind = component.room_behind.max(room_behind);
         }
         let mut normals = Vec::with_capacity(surface.triangles);
-        for (triangle, [corner, ..]) in surface.live_triangles() {
+        let mut is_at_cut = vec![false; surface.points.len()];
+        for (triangle, corners @ [corner, ..]) in surface.live_triangles() {
             let component = &mut components[indices[corner.point as usize] as usize];
             let cross = surface.cross(triangle);
             component.euler_characteristic += 1;
             component.area += cross.length() / 2.0;
             component.is_glass |=
                 context.palette.material(surface.wedges[corner.wedge as usize].vertex.material).is_glass();
+            if let Some(length) = surface.cut_length(triangle, &context.palette) {
+                component.cut += 2.0 * length;
+                corners.iter().for_each(|corner| is_at_cut[corner.point as usize] = true);
+            }
             normals.push(cross.normalize_or_zero());
         }
         edges.iter().for_each(|edge| components[indices[edge.ends[0] as usize] as usize].add(edge, surface, &normals));
-        let all_may_dissolve = effort == Effort::LastResort && context.skin.is_none();
-        if !all_may_dissolve {
+        if effort == Effort::Usual {
             components.iter_mut().for_each(|component| component.cell = component.least_cell());
             match_scraps_to_wholes(&mut components);
         }
@@ -122,8 +130,9 @@ impl Components {
         let fine = || components.iter().filter(|component| component.area > 0.0 && component.cell * FINE_CELLS < size);
         let cells: f32 = fine().map(Component::cells).sum();
         let [fine_area, area]: [f32; 2] = [fine().map(|it| it.area).sum(), components.iter().map(|it| it.area).sum()];
-        let is_aggregate = has_splats || (cells > AGGREGATE_CELLS && fine_area > AGGREGATE_SHARE * area);
-        Self { is_aggregate, indices, components }
+        let has_many_parts = cells > AGGREGATE_CELLS && fine_area > AGGREGATE_SHARE * area;
+        let is_aggregate = has_splats || has_many_parts || components.iter().any(Component::is_cut_out);
+        Self { is_aggregate, indices, is_at_cut, components }
     }
 
     fn of(&self, point: u32) -> &Component {
@@ -156,7 +165,8 @@ impl Components {
         // A hole's corner can slide along its side, and so widen it, without leaving any sample.
         let is_inside = |&end: &u32| surface.border_marks_at(end).next().is_none();
         let only_smooths = || distance <= BUMP_SHARE * component.cell && collapse.ends.iter().all(is_inside);
-        self.is_aggregate && !only_smooths() && collapse.area_change(surface) > most
+        let moves_cut = || component.is_cut_out() && collapse.ends.iter().any(|&end| self.is_at_cut[end as usize]);
+        self.is_aggregate && (moves_cut() || (!only_smooths() && collapse.area_change(surface) > most))
     }
 
     /// Pushes the points of shrunken components the way that adds the most area. Returns the longest push.
@@ -227,6 +237,11 @@ impl Component {
         self.holes() >= MANY_HOLES && self.open > self.bending.abs() && !self.is_branched
     }
 
+    /// Whether a mask cuts a pattern into it, and not just an outline.
+    fn is_cut_out(&self) -> bool {
+        self.cut > self.bending.abs() + self.open + self.shared
+    }
+
     /// How many it would fill. A hole counts for as much as a leaf.
     fn cells(&self) -> f32 {
         let parts = if self.is_perforated() { self.holes() } else { 1 };
@@ -262,9 +277,9 @@ impl Component {
 
     fn least_cell(&self) -> f32 {
         // Area over the integral of curvature. Bumps add nothing to that, since they turn both ways.
-        let curvature = self.bending.abs() + self.open;
+        let curvature = self.bending.abs() + self.open + if self.is_cut_out() { self.cut } else { 0.0 };
         // A scrap of a wide surface that lies mostly in other groups would leave a hole, unless it has many already.
-        let is_mostly_here = curvature > 4.0 * self.shared || self.is_perforated();
+        let is_mostly_here = curvature > 4.0 * self.shared || self.is_perforated() || self.is_cut_out();
         let by_thickness = if is_mostly_here { CELL_OVER_THICKNESS * self.area / curvature } else { f32::MAX };
         if self.is_glass { f32::MAX } else { by_thickness.min((self.island_area / CELLS_IN_AN_ISLAND).sqrt()) }
     }

@@ -15,6 +15,7 @@ mod bend;
 mod blur;
 mod collapse;
 mod components;
+mod cutout;
 mod diffusion;
 mod errors;
 mod fan;

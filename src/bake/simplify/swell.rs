@@ -30,10 +30,12 @@ impl Swell {
         };
         // The faces on either side of a crease may be calm, but together they are not. Any seam may be a crease.
         let is_smooth = collapse.sides.wedges.len() == 1 && !collapse.sides.has_faded;
-        (is_smooth && surface.depth >= LEAST_DEPTH).then(|| {
-            let mean_cosine = collapse.fan.iter().map(cosine).sum::<f32>() / collapse.fan.len() as f32;
-            Self { most_contrast: MOST_CONTRAST * (mean_cosine - LEAST_COSINE) / (1.0 - LEAST_COSINE) }
-        })
+        if !is_smooth || surface.depth < LEAST_DEPTH {
+            return None;
+        }
+        let mean_cosine = collapse.fan.iter().map(cosine).sum::<f32>() / collapse.fan.len() as f32;
+        let most_contrast = MOST_CONTRAST * (mean_cosine - LEAST_COSINE) / (1.0 - LEAST_COSINE);
+        (most_contrast > 0.0).then_some(Self { most_contrast })
     }
 
     /// Like [`Look::contrast`], of what a triangle lacks. A wrong spread counts as a turn here too.

@@ -12,6 +12,8 @@ use super::{
 
 /// The grid has at most 2 to this power cells a side.
 pub(super) const CELL_BITS: u32 = 10;
+/// A shard is dealt out to the cells in pieces of this share of one.
+pub(super) const PIECE_SHARE: f32 = 0.2;
 /// A cell has at most this many splats. With more paints than that, colours are mixed; with more materials, the rarer
 /// ones lend their colour to the commonest.
 const MOST_PAINTS: usize = 4;
@@ -28,11 +30,12 @@ pub(super) struct Face {
     pub corners: [Vec3A; 3],
     pub paint: Paint,
     pub footing: Footing,
+    pub leader: u16,
 }
 
 impl From<&Shard> for Face {
     fn from(shard: &Shard) -> Self {
-        Self { corners: shard.positions(), paint: shard.paint, footing: shard.footing }
+        Self { corners: shard.positions(), paint: shard.paint, footing: shard.footing, leader: shard.leader }
     }
 }
 
@@ -40,7 +43,7 @@ impl From<&Shard> for Face {
 #[derive(Clone, Copy)]
 pub(super) struct Bin {
     cell: IVec3,
-    /// Stands for the paint and the zone.
+    /// Stands for the paint, the zone and the leading joint.
     kind: u64,
     pub paint: Paint,
     pub zone: Zone,
@@ -65,7 +68,7 @@ pub(super) struct Binning {
     /// In the grid's axes.
     corner: Vec3A,
     cell: f32,
-    /// Within one cell there are no zones, so that a mesh still ends in a few splats.
+    /// Within one cell there are no zones or joints, so that a mesh still ends in a few splats.
     spans_cells: bool,
     /// The commonest first.
     paints: Vec<Paint>,
@@ -93,14 +96,15 @@ impl Binning {
     /// Cuts a face into pieces of `piece_share` of a cell. Visits each with its bin, its place in cells from the middle
     /// of that, and its share of the area.
     pub fn deal(&self, face: Face, piece_share: f32, mut visit: impl FnMut(Bin, Vec3A, f32)) {
-        let Face { corners, paint, footing } = face;
-        let zone = if self.spans_cells { footing.zone(self.up(), self.cell) } else { Zone::Clear };
+        let Face { corners, paint, footing, leader } = face;
+        let (zone, leader) =
+            if self.spans_cells { (footing.zone(self.up(), self.cell), leader) } else { (Zone::Clear, 0) };
         let rank = (self.paints.iter().position(|&kept| kept == paint))
             .or_else(|| self.paints.iter().position(|&kept| kept == paint.mixed()))
             .or_else(|| self.paints.iter().position(|kept| kept.support == paint.support))
             .unwrap_or(0);
         let corners = corners.map(|corner| (self.grid_from_local * corner - self.corner) / self.cell);
-        let kind = (zone as usize * self.paints.len() + rank) as u64;
+        let kind = (((zone as usize * self.paints.len() + rank) as u64) << u16::BITS) | u64::from(leader);
         for_each_piece(corners, piece_share, |place, share| {
             let cell = place.as_ivec3().clamp(IVec3::ZERO, IVec3::splat((1 << CELL_BITS) - 1));
             visit(Bin { cell, kind, paint: self.paints[rank], zone }, place - cell.as_vec3a() - 0.5, share);

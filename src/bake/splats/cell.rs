@@ -5,15 +5,15 @@ use std::f32::consts::PI;
 use glam::{Mat3A, Vec3, Vec3A};
 
 use super::{
-    binning::{Bin, Binning},
+    binning::{Bin, Binning, PIECE_SHARE},
     cloud::{Ball, ERROR_A_CELL, RADIUS_A_CELL},
     footing::{Footing, Zone},
-    gather::PIECE_SHARE,
     lobes::Lobes,
     overlay,
     scatter::{Scatter, outer},
     shard::Shard,
     tent::{Mass, Tent},
+    weights::Following,
 };
 use crate::{asset::Splat, bake::context::MeshContext};
 
@@ -46,6 +46,8 @@ pub(super) struct Cell {
     exposed_area: f32,
     colors: Vec3A,
     exposed_lobes: Lobes,
+    /// In a skinned mesh, for each piece, with its area.
+    pub followings: Vec<(Following, f32)>,
 }
 
 impl Cell {
@@ -65,6 +67,7 @@ impl Cell {
             exposed_area: 0.0,
             colors: Vec3A::ZERO,
             exposed_lobes: Lobes::default(),
+            followings: Vec::new(),
         }
     }
 
@@ -137,6 +140,7 @@ impl Cell {
             color: Vec3::from(self.colors / self.exposed_area),
             material: paint.material,
             splat,
+            following: context.skin.as_ref().map(|skin| Following::of_splat(center.into(), &self.followings, skin)),
             paint,
             zone,
             footing,

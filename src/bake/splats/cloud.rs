@@ -7,6 +7,7 @@ use glam::{Mat3A, Vec3};
 use super::{
     footing::{Footing, Zone},
     shard::{Paint, Shard},
+    weights::Following,
 };
 use crate::{
     asset::{Lobe, MAX_CLUSTER_VERTICES, SPLAT_LOBES, Splat},
@@ -25,6 +26,8 @@ pub(in crate::bake) struct Ball {
     pub color: Vec3,
     pub material: u32,
     pub splat: Splat,
+    /// In a skinned mesh.
+    pub following: Option<Following>,
     pub(super) paint: Paint,
     pub(super) zone: Zone,
     pub(super) footing: Footing,
@@ -47,6 +50,8 @@ pub(in crate::bake) struct Cloud {
     /// What it stands for: shards of earlier levels, and those that the mesh's store has yet to take over.
     pub(super) shards: Vec<Range<usize>>,
     pub(super) new_shards: Vec<Shard>,
+    /// For each of the new ones, in a skinned mesh.
+    pub(super) new_followings: Vec<Following>,
     /// Round all of those.
     pub(super) extent: Aabb,
 }

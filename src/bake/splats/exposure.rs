@@ -3,7 +3,7 @@
 
 use std::{f32::consts::TAU, ops::ControlFlow};
 
-use glam::{Vec2, Vec3A};
+use glam::Vec2;
 use rayon::prelude::*;
 
 use super::{sequence::EvenPoints, shard::Shard};
@@ -41,7 +41,7 @@ fn exposure(shard: &Shard, all: &[Shard], bvh: &Bvh, cell: f32) -> f32 {
         let to_eye = right * aside.x + up * aside.y + normal * side * (1.0 - radial).sqrt();
         let to_eye = shard.footing.keep_above(to_eye);
 
-        let start = shard.positions().iter().sum::<Vec3A>() / 3.0 + to_eye * START * cell;
+        let start = shard.middle() + to_eye * START * cell;
         let reach = LENGTH * cell / 2.0;
         let mut passed = 1.0;
         bvh.crossings(&Ray { origin: start + to_eye * reach, direction: -to_eye, reach }, |crossing| {

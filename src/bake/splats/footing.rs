@@ -73,7 +73,7 @@ impl Surveyor<'_> {
     }
 
     fn cut_at_most(&self, shard: Shard, cuts: u32, shards: &mut Vec<Shard>) {
-        let middle = shard.corners.iter().sum::<Vec3>() / 3.0;
+        let middle = Vec3::from(shard.middle());
         let Some(footing) = self.footing_at(middle.into()) else { return shards.push(shard) };
         let heights = shard.corners.map(|corner| footing.up.dot(corner - middle) + footing.height);
         let contact = CONTACT * self.cell;

@@ -5,27 +5,25 @@ use std::{f32::consts::SQRT_2, ops::Range};
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    binning::{Binning, CELL_BITS, Face},
+    binning::{Binning, CELL_BITS, Face, PIECE_SHARE},
     cell::Cell,
     cloud::{Ball, Cloud, ERROR_A_CELL},
     footing::{Footing, Surveyor},
     shard::{Dissolved, Paint, Shard, Support, piece_count},
     store::Shards,
     tent::Mass,
+    weights::{self, Following},
 };
 use crate::{
     asset::MAX_CLUSTER_VERTICES,
     bake::{
         bounds::{Aabb, split_longest_side},
         context::MeshContext,
-        palette::Palette,
         patch::Patch,
     },
 };
 
-/// A shard is dealt out to the cells in pieces of this share of one. Larger pieces would beat against the grid, ...
-pub(super) const PIECE_SHARE: f32 = 0.2;
-/// ... but will do for counting cells.
+/// Pieces of this share of a cell would beat against the grid, but will do for counting cells.
 const COUNTING_PIECE_SHARE: f32 = 0.5;
 /// A smaller radius would not be a normal half.
 const LEAST_CELL: f32 = 1e-4;
@@ -71,11 +69,12 @@ impl<'a> Gatherer<'a> {
 
     /// How many splats there would be with these triangles too, unless that is far more than `wanted`. No support has
     /// cut those triangles yet, so some may come to more.
-    pub fn count(&self, triangles: &[Dissolved], cell: f32, wanted: usize, palette: &Palette) -> Option<usize> {
+    pub fn count(&self, triangles: &[Dissolved], cell: f32, wanted: usize, context: &MeshContext) -> Option<usize> {
         let new = triangles.iter().map(|it| Face {
             corners: it.corners.map(|vertex| vertex.position.into()),
-            paint: Paint::of(it, palette),
+            paint: Paint::of(it, &context.palette),
             footing: Footing::default(),
+            leader: context.skin.as_ref().map_or(0, |skin| skin.get(it.corners[0].point).leader()),
         });
         let more_pieces: f32 =
             new.clone().map(|face| piece_count(face.corners, COUNTING_PIECE_SHARE * cell) - 1.0).sum();
@@ -99,27 +98,31 @@ impl<'a> Gatherer<'a> {
 
     /// There is no cloud if nothing has dissolved. It is [filled](fill) once the whole level's shards are known.
     pub fn gather(self, triangles: Vec<Dissolved>, cell: f32, context: &MeshContext) -> Option<Cloud> {
-        let mut new_shards = Vec::with_capacity(triangles.len());
-        triangles.iter().for_each(|triangle| add_shards(triangle, cell, context, &mut new_shards));
+        let (mut new_shards, mut new_followings) = (Vec::with_capacity(triangles.len()), Vec::new());
+        for triangle in &triangles {
+            add_shards(triangle, cell, context, &mut new_shards);
+            weights::add(triangle, context, &mut new_shards, &mut new_followings);
+        }
         // Even a group that is all clear must leave something, which takes its place in the next level.
         let has_area = |shard: &Shard| shard.area().is_normal();
         if !self.old_shards().chain(&new_shards).any(has_area) {
-            new_shards
-                .push(Some(Shard::trace(triangles.first()?, PIECE_SHARE * cell, &context.palette)).filter(has_area)?);
+            let triangle = triangles.first()?;
+            new_shards.push(Some(Shard::trace(triangle, PIECE_SHARE * cell, &context.palette)).filter(has_area)?);
+            weights::add(triangle, context, &mut new_shards, &mut new_followings);
         }
         let extent = self.old_extent.union(Aabb::of(new_shards.iter().flat_map(|shard| shard.corners)));
         let error = ERROR_A_CELL * cell;
-        Some(Cloud { balls: Vec::new(), error, cell, shards: self.ranges, new_shards, extent })
+        Some(Cloud { balls: Vec::new(), error, cell, shards: self.ranges, new_shards, new_followings, extent })
     }
 }
 
 /// Gives a cloud its balls, once the `store` has all of its shards.
-pub(super) fn fill(cloud: &mut Cloud, store: &[Shard], context: &MeshContext) {
-    let shards = cloud.shards.iter().flat_map(|range| &store[range.clone()]);
-    let binning = Binning::new(shards.clone().map(Face::from), cloud.cell);
+pub(super) fn fill(cloud: &mut Cloud, store: &[Shard], followings: &[Following], context: &MeshContext) {
+    let shards = cloud.shards.iter().cloned().flatten().map(|index| (&store[index], followings.get(index)));
+    let binning = Binning::new(shards.clone().map(|(shard, _)| Face::from(shard)), cloud.cell);
     let mut cells = Vec::new();
     let mut indices = HashMap::default();
-    for shard in shards.filter(|shard| shard.area().is_normal()) {
+    for (shard, following) in shards.filter(|(shard, _)| shard.area().is_normal()) {
         let (normal, area) = (shard.cross().normalize_or_zero(), shard.area());
         binning.deal(shard.into(), PIECE_SHARE, |bin, place, share| {
             let index = *indices.entry(bin.number()).or_insert_with(|| {
@@ -127,6 +130,7 @@ pub(super) fn fill(cloud: &mut Cloud, store: &[Shard], context: &MeshContext) {
                 cells.len() - 1
             });
             cells[index].add(shard, normal, place, area * share);
+            cells[index].followings.extend(following.map(|&it| (it, area * share)));
         });
     }
 
@@ -139,13 +143,14 @@ pub(super) fn fill(cloud: &mut Cloud, store: &[Shard], context: &MeshContext) {
     let radius = cloud.radius();
     cloud.balls =
         cells.into_iter().zip(masses).map(|(it, mass)| it.into_ball(mass, &binning, radius, context)).collect();
+    cloud.error += cloud.balls.iter().filter_map(|ball| Some(ball.following?.error)).fold(0.0, f32::max);
     cloud.balls.sort_by_key(|ball| ball.material);
     cloud.balls.chunk_by_mut(|a, b| a.material == b.material).for_each(sort_into_clusters);
 }
 
 fn add_shards(triangle: &Dissolved, cell: f32, context: &MeshContext, shards: &mut Vec<Shard>) {
     let first = shards.len();
-    Shard::split(triangle, cell, &context.palette, shards);
+    Shard::split(triangle, cell, context, shards);
     if let (Some(supports), Support::Nothing) = (&context.supports, triangle.support) {
         let island_area = context.island_areas[triangle.corners[0].point as usize];
         let surveyor = Surveyor { supports, island_area, cell };

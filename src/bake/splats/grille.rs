@@ -17,6 +17,7 @@ use super::{
     rays::{RayWindow, Tally},
     scatter::Scatter,
     sequence::EvenPoints,
+    shard::Shard,
 };
 use crate::asset::{Grille, Splat};
 
@@ -27,8 +28,12 @@ const MOST_THICKNESS: f32 = 0.3;
 const MOST_THICKNESS_A_WIDTH: f32 = 0.3;
 /// Splats that speak for a cloud. Most of them must lie flat.
 const SAMPLED_SPLATS: usize = 48;
-/// Parts that stop more of the rays head on are a sheet.
-const MOST_COVERAGE: f32 = 0.55;
+/// Parts are a sheet if their flat faces stop this share of the rays head on, ...
+pub(super) const FLAT_COVERAGE: f32 = 0.35;
+/// ... and this share of those that are stopped. Round ones are a grille however close they stand.
+const FLAT_SHARE: f32 = 0.75;
+/// A face is flat if its normal has a greater cosine to the surface's.
+const FLAT_COSINE: f32 = 0.98;
 /// A surface that is this many times as dense as most of the cloud is something else.
 const MOST_DENSITY_RATIO: f32 = 4.0;
 /// Within this ratio densities differ only by how the cells fell.
@@ -78,7 +83,7 @@ struct Fit {
 pub(super) enum Arrangement {
     AtRandom,
     Grille,
-    /// In one surface, but too close together for a grille.
+    /// In one surface, much of which they tile with flat faces.
     Sheet,
 }
 
@@ -102,9 +107,7 @@ pub(super) fn correct<'a>(
     // Rays that pass beside the grille would make it seem never to close.
     sampled.sort_by(|a, b| a.offset.total_cmp(&b.offset));
     sampled.truncate(sampled.len().div_ceil(3));
-    let head_on =
-        |way: f32| -> Tally { sampled.iter().map(|splat| window_of(splat).cast(Some(way * splat.normal), RAYS)).sum() };
-    if head_on(1.0).coverage().max(head_on(-1.0).coverage()) > MOST_COVERAGE {
+    if [1.0, -1.0].into_iter().any(|side| is_sheet(sampled.iter().map(|it| (window_of(it), side * it.normal)))) {
         return Arrangement::Sheet;
     }
 
@@ -125,6 +128,18 @@ pub(super) fn correct<'a>(
         balls[splat.index].amplify(gain);
     }
     arrangement
+}
+
+/// Takes windows, each with the direction in which rays meet it head on.
+fn is_sheet<'a>(windows: impl Iterator<Item = (RayWindow<'a>, Vec3A)> + Clone) -> bool {
+    let coverage = |least_cosine: f32| {
+        let cast = |(window, direction): (RayWindow, Vec3A)| {
+            let is_picked = |shard: &Shard| shard.cross().normalize_or_zero().dot(direction).abs() >= least_cosine;
+            window.cast_at(Some(direction), RAYS, is_picked)
+        };
+        windows.clone().map(cast).sum::<Tally>().coverage()
+    };
+    coverage(FLAT_COSINE) > FLAT_COVERAGE.max(FLAT_SHARE * coverage(0.0))
 }
 
 /// A splat that stands on a support stops rays on a plane along that, as sheets and grilles do, and so stays above it.

@@ -21,6 +21,7 @@ mod shard;
 mod sheet;
 mod store;
 mod tent;
+mod weights;
 
 pub(super) use self::{
     cloud::{Ball, Cloud, ERROR_A_CELL},

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{
     cloud::{Ball, Cloud, ERROR_A_CELL},
     footing::Zone,
-    grille::{self, Arrangement, GRILLE_ERROR_A_CELL},
+    grille::{self, Arrangement, FLAT_COVERAGE, GRILLE_ERROR_A_CELL},
     rays::{RayWindow, Tally},
     shard::Shard,
     sheet::{self, SHEET_COVERAGE, SHEET_ERROR_A_CELL},
@@ -75,11 +75,9 @@ fn correct_zone<'a>(
     let mut gains: Vec<f32> =
         balls.par_iter_mut().map(|ball| measure(&window(ball), ball, rays, arrangement)).collect();
     // Up to half of the splats in dense tufts of needles pass for a sheet too, but no ripple would show there.
-    let in_sheet = balls.iter().filter(|ball| ball.splat.fill > 0.0).count();
-    let is_even = arrangement == Arrangement::Sheet || 2 * in_sheet > balls.len();
-    let is_sheet = sheet::unify(&mut balls, &mut gains);
+    let is_even = sheet::unify(&mut balls, &mut gains).is_some_and(|it| arrangement == Arrangement::Sheet || it > 0.5);
     balls.iter_mut().zip(gains).for_each(|(ball, gain)| ball.amplify(gain));
-    if is_sheet && is_even { SHEET_ERROR_A_CELL } else { error }
+    if is_even { SHEET_ERROR_A_CELL } else { error }
 }
 
 /// Returns the gain, and notes in the splat whether it is part of a sheet.
@@ -91,7 +89,8 @@ fn measure(window: &RayWindow, ball: &mut Ball, rays: usize, arrangement: Arrang
         tally = window.cast(None, rays);
     }
     let may_be_sheet = !is_opaque && (arrangement == Arrangement::Sheet || tally.coverage() > SHEET_COVERAGE);
-    let as_sheet = if may_be_sheet { sheet::measure(window, ball) } else { None };
+    let least_coverage = if arrangement == Arrangement::Sheet { FLAT_COVERAGE / 2.0 } else { SHEET_COVERAGE };
+    let as_sheet = if may_be_sheet { sheet::measure(window, ball, least_coverage) } else { None };
     // A sheet needs its hidden flanks, to close its joints.
     if as_sheet.is_none() && arrangement != Arrangement::Sheet && tally.density() > SOLID_CROSSINGS {
         ball.splat.lobes = ball.exposed_lobes.unwrap_or(ball.splat.lobes);

@@ -4,6 +4,7 @@ use glam::{Vec3, Vec3A, Vec4};
 
 use super::{footing::Footing, sequence::EvenPoints};
 use crate::bake::{
+    context::MeshContext,
     palette::{Palette, decode_color},
     patch::Vertex,
 };
@@ -78,6 +79,8 @@ pub(super) struct Shard {
     pub footing: Footing,
     /// The share of it that other shards do not hide, over all directions.
     pub exposure: f32,
+    /// The joint that it follows most. Zero in a rigid mesh.
+    pub leader: u16,
 }
 
 /// Corners as weights of a whole triangle's.
@@ -85,9 +88,9 @@ type SubTriangle = [Vec3; 3];
 
 impl Shard {
     /// Cuts a triangle that has paint or a texture until it has about one colour at this `size`, and any other
-    /// that is very long.
-    pub fn split(dissolved: &Dissolved, size: f32, palette: &Palette, shards: &mut Vec<Self>) {
-        let triangle = &dissolved.corners;
+    /// that is very long or may bend.
+    pub fn split(dissolved: &Dissolved, size: f32, context: &MeshContext, shards: &mut Vec<Self>) {
+        let (triangle, palette) = (&dissolved.corners, &context.palette);
         let is_even = is_even(triangle, palette);
         let paint = Paint::of(dissolved, palette);
         let is_double_sided = palette.material(paint.material).double_sided && !paint.is_overlay();
@@ -100,8 +103,8 @@ impl Shard {
             (seen.truncate() * seen.w).extend(seen.w)
         };
 
-        let mut waiting =
-            rows(triangle.map(|vertex| vertex.position.into()), if is_even { LONGEST_SHARD * size } else { size });
+        let length = if is_even && context.skin.is_none() { LONGEST_SHARD * size } else { size };
+        let mut waiting = rows(triangle.map(|vertex| vertex.position.into()), length);
         while let Some(piece) = waiting.pop() {
             let corners = piece.map(place);
             let length = |first: usize| corners[first].distance(corners[(first + 1) % 3]);
@@ -125,6 +128,7 @@ impl Shard {
                     is_double_sided,
                     footing: Footing::default(),
                     exposure: 1.0,
+                    leader: 0,
                 });
             }
         }
@@ -140,6 +144,7 @@ impl Shard {
             is_double_sided: false,
             footing: Footing::default(),
             exposure: 1.0,
+            leader: 0,
         }
     }
 
@@ -150,6 +155,10 @@ impl Shard {
 
     pub fn positions(&self) -> [Vec3A; 3] {
         self.corners.map(Vec3A::from)
+    }
+
+    pub fn middle(&self) -> Vec3A {
+        self.positions().iter().sum::<Vec3A>() / 3.0
     }
 
     /// Its normal, as long as twice its area.

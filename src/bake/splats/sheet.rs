@@ -30,8 +30,8 @@ const SHEET_THICKNESS: f32 = 0.33;
 /// A wall is even, so the least ripple from the grid shows on it unless a pixel spans a whole cell.
 pub(super) const SHEET_ERROR_A_CELL: f32 = 1.25;
 
-/// If the splat is part of a sheet, notes that in it, and returns what rays meet head on.
-pub(super) fn measure(window: &RayWindow, ball: &mut Ball) -> Option<Tally> {
+/// If the splat is part of a sheet that stops the `least_coverage`, notes that in it, and returns what rays meet head on.
+pub(super) fn measure(window: &RayWindow, ball: &mut Ball, least_coverage: f32) -> Option<Tally> {
     let splat = &mut ball.splat;
     let lobes = splat.lobes;
     let area = |index: usize| lobes[index].front + lobes[index].back;
@@ -39,9 +39,8 @@ pub(super) fn measure(window: &RayWindow, ball: &mut Ball) -> Option<Tally> {
         let Lobe { normal, front, back } = lobes[index];
         Some(Vec3A::from(if front >= back { -normal } else { normal }))
     };
-    let is_face =
-        |&index: &usize| 4.0 * area(index) > area(0) && is_sheet(&window.cast(head_on(index), TRIAL_RAYS), window.cell);
-    let face = (0..3).find(is_face)?;
+    let is_sheet = |tally: Tally| tally.coverage() > least_coverage && is_thin(&tally, window.cell);
+    let face = (0..3).find(|&it| 4.0 * area(it) > area(0) && is_sheet(window.cast(head_on(it), TRIAL_RAYS)))?;
     let over = |cells: f32, rays| window.over(cells).cast(head_on(face), rays);
     let wide = over(SHEET_WINDOW, SHEET_RAYS);
     let narrow = over(EDGE_WINDOW, SHEET_RAYS / 4);
@@ -59,16 +58,16 @@ pub(super) fn measure(window: &RayWindow, ball: &mut Ball) -> Option<Tally> {
     Some(tally)
 }
 
-fn is_sheet(tally: &Tally, cell: f32) -> bool {
+fn is_thin(tally: &Tally, cell: f32) -> bool {
     let [mean, mean_square] = (tally.depths / tally.crossings).to_array();
-    tally.coverage() > SHEET_COVERAGE && mean_square - mean * mean < (SHEET_THICKNESS * cell).powi(2)
+    mean_square - mean * mean < (SHEET_THICKNESS * cell).powi(2)
 }
 
-/// Makes one even sheet of a cloud's splats, if enough of them are part of one.
-pub(super) fn unify(balls: &mut [&mut Ball], gains: &mut [f32]) -> bool {
+/// Makes one even sheet of a cloud's splats, if enough of them are part of one. It then returns their share.
+pub(super) fn unify(balls: &mut [&mut Ball], gains: &mut [f32]) -> Option<f32> {
     let mut sheets: Vec<_> = balls.iter().map(|ball| ball.splat).filter(|splat| splat.fill > 0.0).collect();
     if 4 * sheets.len() <= balls.len() {
-        return false;
+        return None;
     }
     sheets.sort_by(|a, b| a.fill.total_cmp(&b.fill));
     let typical = &sheets[sheets.len() / 2];
@@ -78,7 +77,7 @@ pub(super) fn unify(balls: &mut [&mut Ball], gains: &mut [f32]) -> bool {
             *own_gain = gain;
         }
     }
-    true
+    Some(sheets.len() as f32 / balls.len() as f32)
 }
 
 /// Fills that are near the `typical` one differ only by where the joints lay in their windows, and would show as blots.

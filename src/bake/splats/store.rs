@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{cloud::Cloud, exposure, gather, overlap, overlay, shard::Shard};
+use super::{cloud::Cloud, exposure, gather, overlap, overlay, shard::Shard, weights::Following};
 use crate::bake::{bvh::Bvh, context::MeshContext};
 
 /// All of one mesh's.
 #[derive(Default)]
 pub(in crate::bake) struct Shards {
     pub(super) all: Vec<Shard>,
+    /// For each of those, in a skinned mesh.
+    followings: Vec<Following>,
     bvh: Option<Bvh>,
 }
 
@@ -24,6 +26,7 @@ impl Shards {
             cloud.shards.push(range.clone());
             arrivals.push((range, cloud.cell));
             self.all.extend(std::mem::take(&mut cloud.new_shards));
+            self.followings.extend(std::mem::take(&mut cloud.new_followings));
             self.bvh = None;
         }
         if clouds.is_empty() {
@@ -37,7 +40,7 @@ impl Shards {
             all[range].iter_mut().zip(exposures.unwrap_or_default()).for_each(|(shard, it)| shard.exposure = it);
         }
         clouds.into_par_iter().with_max_len(1).for_each(|cloud| {
-            gather::fill(cloud, all, context);
+            gather::fill(cloud, all, &self.followings, context);
             overlap::correct(cloud, all, bvh);
             overlay::correct(cloud, all, bvh, &context.palette);
         });

@@ -1,9 +1,6 @@
 //! Skins in a `.grit` file.
 
-use super::{
-    super::bake::dag::{assert_closed, triangles},
-    *,
-};
+use super::{super::bake::dag::assert_closed, *};
 
 /// A long ball on a chain of joints, from its bottom to its top.
 fn skinned_model(rows: u32) -> Model {
@@ -43,13 +40,12 @@ fn baked_with_weights(mut mesh: Mesh, second_share: impl Fn(usize, Vec3) -> f32)
 }
 
 #[test]
-fn fur_keeps_its_area_in_the_coarsest_cut() {
-    let asset = baked_with_weights(leaves(1500, 1), |_, _| 0.5);
+fn fur_ends_in_a_few_splats_that_have_its_weights() {
+    let asset = baked_with_weights(leaves(1500, 1), |_, _| 0.25);
     let dag = Dag::checked(&asset.meshes[0]);
-    let area_at =
-        |error| triangles(&dag.cut_at(error)).iter().map(|[a, b, c]| (b - a).cross(c - a).length()).sum::<f32>();
-    let share = area_at(f32::MAX) / area_at(0.0);
-    assert!((0.9..1.1).contains(&share), "{share}");
+    let [root] = dag.cut_at(f32::MAX)[..] else { panic!("the root is not one cluster") };
+    assert!((1..=6).contains(&root.splats.len()));
+    assert_eq!(root.weights, vec![Weights::new([(0, 0.75), (1, 0.25)]); root.splats.len()]);
 }
 
 #[test]

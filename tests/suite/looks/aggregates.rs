@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use vkgrit::{
     glam::{DAffine3, Quat, UVec3},
     image::{Rgba, RgbaImage},
-    import::{Instance, Mesh},
+    import::{Alpha, Instance, Mesh},
 };
 
 use super::*;
@@ -127,6 +127,12 @@ fn a_wall_shows_no_trace_of_its_groups_as_it_dissolves() {
     assert_dissolves_to_its_mean(stacked_bricks(36, 0.005), &[(Vec3::Z, 6.3)], 2000);
 }
 
+#[test]
+fn an_open_wall_shows_its_flanks_only_in_the_joints() {
+    let views = [(Vec3::Z, 18.5), (Vec3::new(2.0, 0.3, 1.0), 18.5)];
+    assert_dissolves_to_its_mean(stacked_bricks(30, 0.017), &views, 1000);
+}
+
 const BRICK: Vec3 = Vec3::new(0.194, 0.094, 0.1);
 
 /// The corners of the bricks of a wall in running bond, 4 wide and high.
@@ -191,6 +197,13 @@ fn a_grating_closes_as_it_turns() {
 }
 
 #[test]
+fn round_bars_that_stand_close_shut_out_the_sky() {
+    let bar = |index: u32| moved(tube(0.019, 4.0, 12), |at| at + Vec3::new(-2.0, index as f32 / 17.5 - 2.0, 0.0));
+    let views = [(Vec3::Z, 9.0), (Vec3::new(0.2, 2.0, 1.0), 9.0)];
+    assert_dissolves_to_its_mean(painted(joined((0..70).map(bar)), paint(0.3, 0.15, 0.05)), &views, 1000);
+}
+
+#[test]
 fn a_grating_stays_under_its_cover() {
     let cover = without_uvs(sheet(1, 1, |uv| (5.0 * uv - 2.5).extend(0.04)));
     let materials = vec![paint(0.02, 0.02, 0.02), paint(0.8, 0.8, 0.8)];
@@ -204,6 +217,15 @@ fn a_perforated_sheet_lets_as_much_through() {
     plate.triangles.retain(|&[corner, ..]| corner % 91 % 3 != 1 || corner / 91 % 3 != 1);
     let dark = painted(mesh(plate.positions, plate.triangles), paint(0.05, 0.05, 0.05));
     assert_dissolves_to_its_mean(dark, &[(Vec3::Z, 5.0), (ASLANT, 18.0)], 1000);
+}
+
+#[test]
+fn a_mask_of_vertex_alpha_lets_as_much_through() {
+    let mut net = without_uvs(sheet(96, 96, |uv| (4.0 * uv - 2.0).extend(0.0)));
+    let is_wire = |vertex: usize| (vertex % 97).is_multiple_of(4) || (vertex / 97).is_multiple_of(4);
+    net.colors = (0..97 * 97).map(|vertex| [255, 255, 255, if is_wire(vertex) { 255 } else { 0 }]).collect();
+    let masked = Material { alpha: Alpha::Mask(0.6), ..paint(0.1, 0.15, 0.3) };
+    assert_dissolves_to_its_mean(painted(net, masked), &[(Vec3::Z, 6.0), (ASLANT, 18.0)], 1000);
 }
 
 fn beads(material: Material) -> Model {

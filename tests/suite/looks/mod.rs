@@ -3,6 +3,7 @@
 mod aggregates;
 mod inlays;
 mod layers;
+mod skins;
 mod supports;
 mod surfaces;
 
