@@ -85,19 +85,15 @@ float sheetDepth(Splat splat, vec3 toEye, inout vec4 depths) {
     return max(asSheet, atRandom);
 }
 
-// Bars hide none of each other until their gaps have closed. From then on their flanks hide each other, while what faces
-// out of the surface stays in view. Takes the lobes' depths and leaves how much shows of each.
-// src/bake/splats/grille.rs has the model.
-float grilleDepth(Splat splat, vec3 toEye, mat4x3 seenNormals, inout vec4 depths) {
-    float atRandom = sumOf(depths);
+// Bars hide none of each other until their gaps have closed, at 1. src/bake/splats/grille.rs has the model.
+float howFarClosed(Splat splat, vec3 toEye, float atRandom) {
     float seenShare = atRandom / (sumOf(splat.fronts + splat.backs) + 1e-20);
     float cosine = max(abs(dot(splat.grille_normal, toEye)), LEAST_GRILLE_COSINE);
-    float closed = max(splat.crowding * seenShare / cosine, 1e-3);
-    if (closed > 1) {
-        vec4 flanks = depths * (1 - faceforward(splat.grille_normal, -toEye, splat.grille_normal) * seenNormals);
-        float hidden = atRandom * (1 - 1 / closed);
-        depths = max(depths - flanks * (hidden / (sumOf(flanks) + 1e-20)), 0);
-    }
+    return max(splat.crowding * seenShare / cosine, 1e-3);
+}
+
+float grilleDepth(Splat splat, vec3 toEye, float atRandom) {
+    float closed = howFarClosed(splat, toEye, atRandom);
     return atRandom * depthFor(closed) / closed;
 }
 
@@ -110,9 +106,19 @@ SplatLook lookOf(Splat splat, vec3 toEye) {
         look.normals[lobe] = cosines[lobe] > 0 ? splat.normals[lobe] : -splat.normals[lobe];
     }
     if (splat.fill > 0 && depths.x > 0) look.optical_depth = sheetDepth(splat, toEye, depths);
-    if (splat.crowding > 0) look.optical_depth = grilleDepth(splat, toEye, look.normals, depths);
+    if (splat.crowding > 0) look.optical_depth = grilleDepth(splat, toEye, look.optical_depth);
     look.shares = (depths + 1e-20) / sumOf(depths + 1e-20);
     return look;
+}
+
+// The lobes' shares of the light. Once a grille has closed its flanks hide each other, while what faces out stays in view.
+vec4 litShares(Splat splat, SplatLook look, vec3 toEye) {
+    float closed = howFarClosed(splat, toEye, sumOf(lobeDepths(splat, toEye)));
+    if (closed <= 1) return look.shares;
+    vec3 outwards = faceforward(splat.grille_normal, -toEye, splat.grille_normal);
+    vec4 flanks = look.shares * (1 - outwards * look.normals) + 1e-20;
+    vec4 shares = max(look.shares - (1 - 1 / closed) * flanks / sumOf(flanks), 1e-20);
+    return shares / sumOf(shares);
 }
 
 // Where a splat's faces lie, in radii from its centre.

@@ -123,7 +123,7 @@ pub(super) fn fill(cloud: &mut Cloud, store: &[Shard], followings: &[Following],
     let mut cells = Vec::new();
     let mut indices = HashMap::default();
     for (shard, following) in shards.filter(|(shard, _)| shard.area().is_normal()) {
-        let (normal, area) = (shard.cross().normalize_or_zero(), shard.area());
+        let (normal, area) = (shard.normal(), shard.area());
         binning.deal(shard.into(), PIECE_SHARE, |bin, place, share| {
             let index = *indices.entry(bin.number()).or_insert_with(|| {
                 cells.push(Cell::new(bin));

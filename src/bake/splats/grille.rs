@@ -14,10 +14,10 @@ use rayon::prelude::*;
 use super::{
     cloud::Ball,
     lobes::Lobes,
+    paving::Paving,
     rays::{RayWindow, Tally},
     scatter::Scatter,
     sequence::EvenPoints,
-    shard::Shard,
 };
 use crate::asset::{Grille, Splat};
 
@@ -28,12 +28,6 @@ const MOST_THICKNESS: f32 = 0.3;
 const MOST_THICKNESS_A_WIDTH: f32 = 0.3;
 /// Splats that speak for a cloud. Most of them must lie flat.
 const SAMPLED_SPLATS: usize = 48;
-/// Parts are a sheet if their flat faces stop this share of the rays head on, ...
-pub(super) const FLAT_COVERAGE: f32 = 0.35;
-/// ... and this share of those that are stopped. Round ones are a grille however close they stand.
-const FLAT_SHARE: f32 = 0.75;
-/// A face is flat if its normal has a greater cosine to the surface's.
-const FLAT_COSINE: f32 = 0.98;
 /// A surface that is this many times as dense as most of the cloud is something else.
 const MOST_DENSITY_RATIO: f32 = 4.0;
 /// Within this ratio densities differ only by how the cells fell.
@@ -58,6 +52,8 @@ struct FlatSplat {
     index: usize,
     normal: Vec3A,
     evened: Splat,
+    /// The mean outer product of the same shards' normals.
+    normal_squares: Mat3A,
     /// The mean optical depth of those round it.
     density: f32,
     /// From their middle. It is farthest at the surface's edge.
@@ -107,7 +103,14 @@ pub(super) fn correct<'a>(
     // Rays that pass beside the grille would make it seem never to close.
     sampled.sort_by(|a, b| a.offset.total_cmp(&b.offset));
     sampled.truncate(sampled.len().div_ceil(3));
-    if [1.0, -1.0].into_iter().any(|side| is_sheet(sampled.iter().map(|it| (window_of(it), side * it.normal)))) {
+    let normal_squares = sampled.iter().map(|splat| splat.normal_squares).sum::<Mat3A>();
+    let windows: Vec<_> = sampled.iter().map(|it| (window(balls[it.index]).over(WINDOW), it.normal)).collect();
+    let paving = Paving::find(&windows, normal_squares / sampled.len() as f32);
+    let members: Vec<_> = (0..balls.len()).into_par_iter().filter_map(flat).collect();
+    if let Some(paving) = paving {
+        members
+            .iter()
+            .for_each(|it| balls[it.index].splat.lobes = paving.lobes(&it.evened, it.normal, it.normal_squares));
         return Arrangement::Sheet;
     }
 
@@ -121,25 +124,12 @@ pub(super) fn correct<'a>(
     };
     let Fit { crowding, gain, arrangement } = fit(&binned((0..DIRECTIONS).into_par_iter().map(sight).collect()));
 
-    let members: Vec<_> = (0..balls.len()).into_par_iter().filter_map(flat).collect();
     for splat in members.into_iter().filter(|it| it.density <= most_density) {
         let grille = Grille::new(splat.normal.into(), crowding * splat.density_over(usual_density));
         balls[splat.index].splat = Splat { grille: Some(grille), ..splat.evened };
         balls[splat.index].amplify(gain);
     }
     arrangement
-}
-
-/// Takes windows, each with the direction in which rays meet it head on.
-fn is_sheet<'a>(windows: impl Iterator<Item = (RayWindow<'a>, Vec3A)> + Clone) -> bool {
-    let coverage = |least_cosine: f32| {
-        let cast = |(window, direction): (RayWindow, Vec3A)| {
-            let is_picked = |shard: &Shard| shard.cross().normalize_or_zero().dot(direction).abs() >= least_cosine;
-            window.cast_at(Some(direction), RAYS, is_picked)
-        };
-        windows.clone().map(cast).sum::<Tally>().coverage()
-    };
-    coverage(FLAT_COSINE) > FLAT_COVERAGE.max(FLAT_SHARE * coverage(0.0))
 }
 
 /// A splat that stands on a support stops rays on a plane along that, as sheets and grilles do, and so stays above it.
@@ -176,9 +166,17 @@ impl FlatSplat {
             let own_share = own.splat.total_depth() / alike().map(|ball| ball.splat.total_depth()).sum::<f32>();
             let density = neighbours().map(|ball| ball.splat.total_depth()).sum::<f32>() / count as f32;
             let squares: Mat3A = alike().map(|ball| ball.normal_squares * ball.splat.total_depth()).sum();
-            lobes.restore_tilt(squares * (own_share / own.splat.total_depth()));
+            let normal_squares = squares * (own_share / own.splat.total_depth());
+            lobes.restore_tilt(normal_squares);
             let evened = Splat { lobes: lobes.finish(own_share), ..own.splat };
-            Self { index, normal: plane.normal, evened, density, offset: scatter.mean_offset().length() }
+            Self {
+                index,
+                normal: plane.normal,
+                evened,
+                normal_squares,
+                density,
+                offset: scatter.mean_offset().length(),
+            }
         })
     }
 }

@@ -14,6 +14,7 @@ mod grille;
 mod lobes;
 mod overlap;
 mod overlay;
+mod paving;
 mod rays;
 mod scatter;
 mod sequence;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{
     cloud::{Ball, Cloud, ERROR_A_CELL},
     footing::Zone,
-    grille::{self, Arrangement, FLAT_COVERAGE, GRILLE_ERROR_A_CELL},
+    grille::{self, Arrangement, GRILLE_ERROR_A_CELL},
     rays::{RayWindow, Tally},
     shard::Shard,
     sheet::{self, SHEET_COVERAGE, SHEET_ERROR_A_CELL},
@@ -89,8 +89,7 @@ fn measure(window: &RayWindow, ball: &mut Ball, rays: usize, arrangement: Arrang
         tally = window.cast(None, rays);
     }
     let may_be_sheet = !is_opaque && (arrangement == Arrangement::Sheet || tally.coverage() > SHEET_COVERAGE);
-    let least_coverage = if arrangement == Arrangement::Sheet { FLAT_COVERAGE / 2.0 } else { SHEET_COVERAGE };
-    let as_sheet = if may_be_sheet { sheet::measure(window, ball, least_coverage) } else { None };
+    let as_sheet = if may_be_sheet { sheet::measure(window, ball) } else { None };
     // A sheet needs its hidden flanks, to close its joints.
     if as_sheet.is_none() && arrangement != Arrangement::Sheet && tally.density() > SOLID_CROSSINGS {
         ball.splat.lobes = ball.exposed_lobes.unwrap_or(ball.splat.lobes);

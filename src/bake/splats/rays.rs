@@ -83,16 +83,25 @@ impl<'a> RayWindow<'a> {
     /// Of the shards of one material that the rays cross, from either side, as far as they are exposed.
     pub fn mean_color(&self, direction: Option<Vec3A>, rays: usize, material: u32) -> Option<Vec3> {
         let mut sum = Vec4::ZERO;
+        self.for_each_crossed(direction, rays, |shard| {
+            if shard.paint.material == material {
+                sum += shard.color.extend(1.0) * (shard.opacity * shard.exposure);
+            }
+        });
+        (sum.w > 0.0).then(|| sum.truncate() / sum.w)
+    }
+
+    /// Visits each shard that each ray crosses, from either side.
+    pub fn for_each_crossed(&self, direction: Option<Vec3A>, rays: usize, mut visit: impl FnMut(&Shard)) {
         for index in 0..rays {
             self.bvh.crossings(&self.ray(direction, index), |crossing| {
                 let shard = &self.shards[crossing.triangle as usize];
-                if shard.paint.material == material && self.footing.is_seen_with(shard.footing) {
-                    sum += shard.color.extend(1.0) * (shard.opacity * shard.exposure);
+                if self.footing.is_seen_with(shard.footing) {
+                    visit(shard);
                 }
                 ControlFlow::Continue(())
             });
         }
-        (sum.w > 0.0).then(|| sum.truncate() / sum.w)
     }
 
     fn ray(&self, direction: Option<Vec3A>, index: usize) -> Ray {

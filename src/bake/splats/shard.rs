@@ -161,6 +161,10 @@ impl Shard {
         self.positions().iter().sum::<Vec3A>() / 3.0
     }
 
+    pub fn normal(&self) -> Vec3A {
+        self.cross().normalize_or_zero()
+    }
+
     /// Its normal, as long as twice its area.
     pub fn cross(&self) -> Vec3A {
         let [a, b, c] = self.positions();

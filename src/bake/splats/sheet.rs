@@ -30,8 +30,8 @@ const SHEET_THICKNESS: f32 = 0.33;
 /// A wall is even, so the least ripple from the grid shows on it unless a pixel spans a whole cell.
 pub(super) const SHEET_ERROR_A_CELL: f32 = 1.25;
 
-/// If the splat is part of a sheet that stops the `least_coverage`, notes that in it, and returns what rays meet head on.
-pub(super) fn measure(window: &RayWindow, ball: &mut Ball, least_coverage: f32) -> Option<Tally> {
+/// If the splat is part of a sheet, notes that in it, and returns what rays meet head on.
+pub(super) fn measure(window: &RayWindow, ball: &mut Ball) -> Option<Tally> {
     let splat = &mut ball.splat;
     let lobes = splat.lobes;
     let area = |index: usize| lobes[index].front + lobes[index].back;
@@ -39,7 +39,7 @@ pub(super) fn measure(window: &RayWindow, ball: &mut Ball, least_coverage: f32) 
         let Lobe { normal, front, back } = lobes[index];
         Some(Vec3A::from(if front >= back { -normal } else { normal }))
     };
-    let is_sheet = |tally: Tally| tally.coverage() > least_coverage && is_thin(&tally, window.cell);
+    let is_sheet = |tally: Tally| tally.coverage() > SHEET_COVERAGE && is_thin(&tally, window.cell);
     let face = (0..3).find(|&it| 4.0 * area(it) > area(0) && is_sheet(window.cast(head_on(it), TRIAL_RAYS)))?;
     let over = |cells: f32, rays| window.over(cells).cast(head_on(face), rays);
     let wide = over(SHEET_WINDOW, SHEET_RAYS);

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use vkgrit::{
-    glam::{DAffine3, Quat, UVec3},
+    glam::{BVec2, DAffine3, Quat, UVec3, Vec2},
     image::{Rgba, RgbaImage},
     import::{Alpha, Instance, Mesh},
 };
@@ -131,6 +131,35 @@ fn a_wall_shows_no_trace_of_its_groups_as_it_dissolves() {
 fn an_open_wall_shows_its_flanks_only_in_the_joints() {
     let views = [(Vec3::Z, 18.5), (Vec3::new(2.0, 0.3, 1.0), 18.5)];
     assert_dissolves_to_its_mean(stacked_bricks(30, 0.017), &views, 1000);
+}
+
+/// A unit cube whose edges are cut off by `bevel` along each axis.
+fn bevelled_cube(bevel: Vec3) -> Mesh {
+    let inner = 0.5 - bevel;
+    // Eight sides, and five bands from the back to the front: a face, a bevel, the waist, a bevel and a face.
+    let around = |step: u32| Vec2::from_angle(TAU * (step as f32 + 0.5) / 8.0);
+    let place = |uv: Vec2| {
+        let (side, band) = (around((8.0 * uv.x).round() as u32 % 8), (5.0 * uv.y).round() as usize);
+        let is_waist = (2..4).contains(&band);
+        let outer = Vec2::select(
+            side.abs().cmpgt(Vec2::splat(0.5)) & BVec2::splat(is_waist),
+            Vec2::splat(0.5),
+            inner.truncate(),
+        );
+        let across = if band % 5 == 0 { Vec2::ZERO } else { outer * side.signum() };
+        across.extend([-0.5, -0.5, -inner.z, inner.z, 0.5, 0.5][band])
+    };
+    without_uvs(sheet(8, 5, place))
+}
+
+#[test]
+fn bevelled_bricks_let_as_much_sky_through() {
+    let size = Vec3::new(0.13, 0.06, 0.06);
+    let brick = moved(bevelled_cube(0.006 / size), |at| at * size);
+    let middle = |index: u32| Vec3::new((index % 30) as f32 * 0.135 - 2.0, (index / 30) as f32 * 0.065 - 1.6, 0.0);
+    let wall = joined((0..1500).map(|index| moved(brick.clone(), |at| at + middle(index))));
+    let views = [(Vec3::Z, 13.0), (Vec3::new(2.0, 0.3, 1.0), 13.0)];
+    assert_dissolves_unseen(painted(wall, paint(0.5, 0.2, 0.1)), &views, 1000);
 }
 
 const BRICK: Vec3 = Vec3::new(0.194, 0.094, 0.1);
