@@ -12,10 +12,11 @@ use super::{
     surface::{Corner, EditableSurface, other_corners},
 };
 
-/// Gauss-Seidel passes over all the wedges.
-const SWEEPS: usize = 6;
-/// No triangle has a longer time than this many times its height squared. So few sweeps could not follow that.
-const MOST_TIME_A_SQUARED_HEIGHT: f32 = 8.0;
+/// Gauss-Seidel passes over all the wedges. Among slivers, as those of fine stairs, a value has many triangles to cross.
+const LEAST_SWEEPS: usize = 6;
+const MOST_SWEEPS: usize = 150;
+/// A sweep can follow a time of this many times a triangle's height squared. None is given longer than they all can.
+const SQUARED_HEIGHTS_A_SWEEP: f32 = 4.0 / 3.0;
 
 /// What can be averaged.
 pub(super) trait Linear: Copy + Default + Add<Output = Self> + Mul<f32, Output = Self> + Sum {}
@@ -33,25 +34,35 @@ pub(super) struct Diffusion {
     links: Vec<Link>,
     /// For each wedge, the sum of its links' weights. It is an area: about that over which its value spreads.
     pub reaches: Vec<f32>,
+    sweeps: usize,
+}
+
+/// Over its longest side.
+fn height(surface: &EditableSurface, triangle: u32) -> f32 {
+    let [a, b, c] = surface.positions(triangle);
+    surface.cross(triangle).length() / a.distance(b).max(b.distance(c)).max(c.distance(a))
 }
 
 impl Diffusion {
     /// `times` has the triangles that conduct, each with the square of the distance that values should spread there.
     pub fn new(surface: &EditableSurface, times: impl Iterator<Item = (u32, f32)>) -> Self {
-        let mut new = Self { links: Vec::new(), reaches: vec![0.0; surface.wedges.len()] };
-        times.for_each(|(triangle, time)| new.add_triangle(surface, triangle, time));
+        let times: Vec<_> = times.filter(|&(triangle, _)| surface.cross(triangle).length().is_normal()).collect();
+        let time_a_sweep = |triangle: u32| SQUARED_HEIGHTS_A_SWEEP * height(surface, triangle).powi(2);
+        let mut needed: Vec<_> =
+            times.iter().map(|&(triangle, time)| (time / time_a_sweep(triangle)) as usize).collect();
+        needed.sort_unstable();
+        let sweeps = needed.get(needed.len() * 3 / 4).map_or(0, |&usual| usual.clamp(LEAST_SWEEPS, MOST_SWEEPS));
+
+        let mut new = Self { links: Vec::new(), reaches: vec![0.0; surface.wedges.len()], sweeps };
+        for (triangle, time) in times {
+            new.add_triangle(surface, triangle, time.min(sweeps as f32 * time_a_sweep(triangle)));
+        }
         new.links.sort_unstable_by_key(|link| link.from);
         new
     }
 
     fn add_triangle(&mut self, surface: &EditableSurface, triangle: u32, time: f32) {
         let twice_area = surface.cross(triangle).length();
-        if !twice_area.is_normal() {
-            return;
-        }
-        let [a, b, c] = surface.positions(triangle);
-        let height = twice_area / a.distance(b).max(b.distance(c)).max(c.distance(a));
-        let time = time.min(MOST_TIME_A_SQUARED_HEIGHT * height * height);
         for apex in 3 * triangle..3 * triangle + 3 {
             let side = other_corners(apex).map(|corner| surface.corners[corner]);
             let spokes = side.map(|end| surface.position(end) - surface.position(surface.corners[apex as usize]));
@@ -94,7 +105,7 @@ impl Diffusion {
 
     /// One implicit step in time. It moves `values` to where `amounts`, each held in its wedge's area, end up.
     pub fn spread<T: Linear>(&self, amounts: &[T], areas: &[f32], values: &mut [T]) {
-        for _ in 0..SWEEPS {
+        for _ in 0..self.sweeps {
             for links in self.links.chunk_by(|a, b| a.from == b.from) {
                 let wedge = links[0].from as usize;
                 let inflow: T = links.iter().map(|link| values[link.to as usize] * link.weight).sum();

@@ -75,6 +75,17 @@ fn weatherboards_keep_their_tone_though_their_flanks_differ() {
 }
 
 #[test]
+fn fine_stairs_fade_without_streaks() {
+    let stairs = sheet(12, 400, |uv| {
+        let steps = (400.0 * uv.y).round() / 2.0;
+        Vec3::new(1.6 * uv.x - 0.8, 1.5 * (steps.ceil() / 200.0 - 0.5), 1.2 * (0.5 - steps.floor() / 200.0))
+    });
+    let stairs = Mesh { is_faceted: true, ..without_uvs(stairs) };
+    let model = Model { materials: vec![paint(0.6, 0.55, 0.5)], ..model(stairs) };
+    assert_simplifies_unseen(model, &[(Vec3::Z, 6.5)], 0.02, 1500);
+}
+
+#[test]
 fn fine_stripes_fade_without_blotches() {
     let mut plane = square(240, |at| 0.1 * (2.0 * at.x).sin() * (2.0 * at.y).cos());
     let is_stripe = |at: &Vec3| (at.x + 0.4 * at.y).rem_euclid(0.06) < 0.0125;
