@@ -262,7 +262,7 @@ Surface surfaceOfSplat(PlacedCluster placed, uint index, ivec2 pixel) {
     SplatView seen = viewOf(clipFromSplat(placed, index), splat);
     SplatLook look = lookOf(splat, seen.to_eye);
     vec3 offset = stoppingPoint(seen, nearestOnRay(seen, pixel), planeOf(splat, look, seen.to_eye));
-    look.shares = litShares(splat, look, seen.to_eye);
+    refineForLight(look, splat, seen.to_eye);
     vec3 local = splat.center + offset * splat.radius;
     if (isSkinned(placed.instance)) {
         mat3x4 blend = blendAt(placed.instance, placed.item.cluster, placed.cluster, index);

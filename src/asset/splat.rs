@@ -14,7 +14,7 @@ const NORMAL_BITS: u32 = 8;
 /// A soft ball of faces that are too small to be seen apart. Its radius is its cluster's.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Splat {
-    /// The one with the most area is first.
+    /// A sheet's face is first, and a last one that has the same normal stands for its bevels.
     pub lobes: [Lobe; SPLAT_LOBES],
     /// If the faces tile a sheet along the first lobe, the share of it that they cover; else zero.
     pub fill: f32,

@@ -179,7 +179,7 @@ fn scaled(weights: Weights, by: f32) -> impl Iterator<Item = (u16, f32)> + Clone
     weights.shares().map(move |(joint, share)| (joint, share * by))
 }
 
-fn will_part(one: &Weights, other: &Weights) -> bool {
+pub(super) fn will_part(one: &Weights, other: &Weights) -> bool {
     let share = |of: &Weights, joint| of.shares().find(|it| it.0 == joint).map_or(0.0, |it| it.1);
     one.joints().chain(other.joints()).any(|joint| (share(one, joint) - share(other, joint)).abs() > SAME_SHARE)
 }

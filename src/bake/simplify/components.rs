@@ -36,6 +36,8 @@ const BUMP_SHARE: f32 = 0.01;
 /// A sheet with this many holes shows by their area, which is far less than its own. So that may change less.
 const MANY_HOLES: i32 = 16;
 const MOST_AREA_CHANGE_AMONG_HOLES: f32 = 0.004;
+/// Once a mask cuts this share of the triangles, fewer of them could not follow its pattern.
+const CUT_OUT_SHARE: f32 = 0.3;
 /// Elsewhere a component gets its area back once it strays by this share of its cell.
 const SHRINKING_SHARE: f32 = 0.1;
 
@@ -57,6 +59,8 @@ struct Component {
     shared: f32,
     /// What the outlines that a mask of vertex alpha cuts would add to `open`, if they were edges.
     cut: f32,
+    /// Of the triangles that those pass through.
+    cut_area: f32,
     island_area: f32,
     is_glass: bool,
     /// The most room that any of its points has towards a layer behind it. Infinite if one has no such layer.
@@ -116,6 +120,7 @@ impl Components {
                 context.palette.material(surface.wedges[corner.wedge as usize].vertex.material).is_glass();
             if let Some(length) = surface.cut_length(triangle, &context.palette) {
                 component.cut += 2.0 * length;
+                component.cut_area += cross.length() / 2.0;
                 corners.iter().for_each(|corner| is_at_cut[corner.point as usize] = true);
             }
             normals.push(cross.normalize_or_zero());
@@ -237,9 +242,9 @@ impl Component {
         self.holes() >= MANY_HOLES && self.open > self.bending.abs() && !self.is_branched
     }
 
-    /// Whether a mask cuts a pattern into it, and not just an outline.
+    /// Whether a mask cuts a fine pattern into it, and not just an outline.
     fn is_cut_out(&self) -> bool {
-        self.cut > self.bending.abs() + self.open + self.shared
+        self.cut > self.bending.abs() + self.open + self.shared && self.cut_area > CUT_OUT_SHARE * self.area
     }
 
     /// How many it would fill. A hole counts for as much as a leaf.

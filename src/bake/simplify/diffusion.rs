@@ -14,7 +14,7 @@ use super::{
 
 /// Gauss-Seidel passes over all the wedges. Among slivers, as those of fine stairs, a value has many triangles to cross.
 const LEAST_SWEEPS: usize = 6;
-const MOST_SWEEPS: usize = 150;
+const MOST_SWEEPS: usize = 250;
 /// A sweep can follow a time of this many times a triangle's height squared. None is given longer than they all can.
 const SQUARED_HEIGHTS_A_SWEEP: f32 = 4.0 / 3.0;
 
@@ -51,7 +51,7 @@ impl Diffusion {
         let mut needed: Vec<_> =
             times.iter().map(|&(triangle, time)| (time / time_a_sweep(triangle)) as usize).collect();
         needed.sort_unstable();
-        let sweeps = needed.get(needed.len() * 3 / 4).map_or(0, |&usual| usual.clamp(LEAST_SWEEPS, MOST_SWEEPS));
+        let sweeps = needed.get(needed.len() * 9 / 10).map_or(0, |&usual| usual.clamp(LEAST_SWEEPS, MOST_SWEEPS));
 
         let mut new = Self { links: Vec::new(), reaches: vec![0.0; surface.wedges.len()], sweeps };
         for (triangle, time) in times {

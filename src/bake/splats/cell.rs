@@ -46,8 +46,8 @@ pub(super) struct Cell {
     exposed_area: f32,
     colors: Vec3A,
     exposed_lobes: Lobes,
-    /// In a skinned mesh, for each piece, with its area.
-    pub followings: Vec<(Following, f32)>,
+    /// In a skinned mesh, for each shard, with the area that it has here.
+    followings: Vec<(Following, f32)>,
 }
 
 impl Cell {
@@ -96,6 +96,13 @@ impl Cell {
         // Inside a wall, either of its faces will do.
         self.ups += up * if shard.footing.is_buried && up.dot(self.ups) < 0.0 { -area } else { area };
         self.heights += shard.footing.height * area;
+    }
+
+    pub fn add_following(&mut self, following: Following, area: f32) {
+        match self.followings.last_mut() {
+            Some((last, sum)) if *last == following => *sum += area,
+            _ => self.followings.push((following, area)),
+        }
     }
 
     /// Whether it may take some of the area of `other`, which then gets its colour and lobes.

@@ -130,7 +130,9 @@ pub(super) fn fill(cloud: &mut Cloud, store: &[Shard], followings: &[Following],
                 cells.len() - 1
             });
             cells[index].add(shard, normal, place, area * share);
-            cells[index].followings.extend(following.map(|&it| (it, area * share)));
+            if let Some(&following) = following {
+                cells[index].add_following(following, area * share);
+            }
         });
     }
 

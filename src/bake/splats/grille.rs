@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::{
     cloud::Ball,
     lobes::Lobes,
-    paving::Paving,
+    paving::{Bevels, is_paved},
     rays::{RayWindow, Tally},
     scatter::Scatter,
     sequence::EvenPoints,
@@ -105,12 +105,13 @@ pub(super) fn correct<'a>(
     sampled.truncate(sampled.len().div_ceil(3));
     let normal_squares = sampled.iter().map(|splat| splat.normal_squares).sum::<Mat3A>();
     let windows: Vec<_> = sampled.iter().map(|it| (window(balls[it.index]).over(WINDOW), it.normal)).collect();
-    let paving = Paving::find(&windows, normal_squares / sampled.len() as f32);
-    let members: Vec<_> = (0..balls.len()).into_par_iter().filter_map(flat).collect();
-    if let Some(paving) = paving {
-        members
-            .iter()
-            .for_each(|it| balls[it.index].splat.lobes = paving.lobes(&it.evened, it.normal, it.normal_squares));
+    let all_flat = || (0..balls.len()).into_par_iter().filter_map(flat).collect::<Vec<_>>();
+    if is_paved(&windows, normal_squares / sampled.len() as f32) {
+        if let Some(bevels) = Bevels::find(&windows) {
+            for FlatSplat { index, evened, normal, normal_squares, .. } in all_flat() {
+                balls[index].splat.lobes = bevels.lobes(&evened, normal, normal_squares);
+            }
+        }
         return Arrangement::Sheet;
     }
 
@@ -124,7 +125,7 @@ pub(super) fn correct<'a>(
     };
     let Fit { crowding, gain, arrangement } = fit(&binned((0..DIRECTIONS).into_par_iter().map(sight).collect()));
 
-    for splat in members.into_iter().filter(|it| it.density <= most_density) {
+    for splat in all_flat().into_iter().filter(|it| it.density <= most_density) {
         let grille = Grille::new(splat.normal.into(), crowding * splat.density_over(usual_density));
         balls[splat.index].splat = Splat { grille: Some(grille), ..splat.evened };
         balls[splat.index].amplify(gain);

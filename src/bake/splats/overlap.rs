@@ -12,6 +12,7 @@ use super::{
     rays::{RayWindow, Tally},
     shard::Shard,
     sheet::{self, SHEET_COVERAGE, SHEET_ERROR_A_CELL},
+    weights::{self, PARTING_ERROR},
 };
 use crate::bake::bvh::Bvh;
 
@@ -27,6 +28,8 @@ const OPAQUE_CROSSINGS: f32 = 2.5;
 const SOLID_CROSSINGS: f32 = 1.5;
 /// If fewer are stopped, it gets more.
 const ENOUGH_HITS: f32 = 3.0;
+/// Up to this share of the splats in dense tufts of needles pass for a sheet too, but no ripple would show there.
+const TUFT_SHEET_SHARE: f32 = 0.5;
 
 pub(super) fn correct(cloud: &mut Cloud, shards: &[Shard], bvh: &Bvh) {
     let shards_a_splat = cloud.shards.iter().map(ExactSizeIterator::len).sum::<usize>() / cloud.balls.len();
@@ -40,6 +43,9 @@ pub(super) fn correct(cloud: &mut Cloud, shards: &[Shard], bvh: &Bvh) {
             // Strays show no ripple, but either side of a wall does.
             if 3 * balls.len() > unburied {
                 cloud.error = cloud.error.max(error_a_cell * cloud.cell);
+                if error_a_cell > ERROR_A_CELL && weights::may_part(balls, &window) {
+                    cloud.error = cloud.error.max(PARTING_ERROR);
+                }
             }
         }
         balls.iter_mut().for_each(|ball| grille::lay_on_support(ball));
@@ -74,8 +80,8 @@ fn correct_zone<'a>(
     let rays = (LEAST_RAYS * shards_a_splat.isqrt()).clamp(LEAST_RAYS, MOST_RAYS);
     let mut gains: Vec<f32> =
         balls.par_iter_mut().map(|ball| measure(&window(ball), ball, rays, arrangement)).collect();
-    // Up to half of the splats in dense tufts of needles pass for a sheet too, but no ripple would show there.
-    let is_even = sheet::unify(&mut balls, &mut gains).is_some_and(|it| arrangement == Arrangement::Sheet || it > 0.5);
+    let sheet_share = sheet::unify(&mut balls, &mut gains);
+    let is_even = sheet_share.is_some_and(|share| arrangement == Arrangement::Sheet || share > TUFT_SHEET_SHARE);
     balls.iter_mut().zip(gains).for_each(|(ball, gain)| ball.amplify(gain));
     if is_even { SHEET_ERROR_A_CELL } else { error }
 }

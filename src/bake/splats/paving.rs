@@ -1,5 +1,7 @@
-//! Tells whether parts that lie in one surface pave it with flat faces, as bricks, cobbles and roof tiles do, and gives
-//! their splats the lobes of a sheet: one face, and flanks that are square to it.
+//! Tells whether parts that lie in one surface pave it with flat faces, as bricks and cobbles do, and gives those
+//! that have bevels their lobes.
+
+use std::ops::Range;
 
 use glam::{Mat3A, Vec3A};
 
@@ -13,73 +15,29 @@ use crate::asset::{Lobe, SPLAT_LOBES, Splat};
 
 /// Parts pave their surface if they stop this share of the rays head on, ...
 const LEAST_COVERAGE: f32 = 0.52;
-/// ... and this share of those with faces whose normals have this cosine to the surface's.
+/// ... and this share of those with faces whose normals have this cosine to the surface's. A roof's tiles tilt more.
 const FLAT_SHARE: f32 = 0.3;
-const FLAT_COSINE: f32 = 0.98;
+const FLAT_COSINE: f32 = 0.995;
 /// Bars need a greater share, since a grille suits round ones however close they stand. Their normals have at most
 /// this mean square along them.
 const FLAT_SHARE_OF_BARS: f32 = 0.75;
 const BAR_NORMAL_SQUARE: f32 = 0.05;
+/// A face with such a cosine to the surface is a bevel. With a smaller share of those, parts keep the lobes they have.
+const BEVEL_COSINES: Range<f32> = 0.4..0.92;
+const LEAST_BEVEL_SHARE: f32 = 0.03;
 /// Rays for each window: head on, and every way.
 const HEAD_ON_RAYS: usize = 64;
 const STRAY_RAYS: usize = 256;
 
-/// How the parts of one cloud lie in their surface.
-pub(super) struct Paving {
-    /// By how much the mean cosine between their normals and the surface's exceeds its mean square, which each splat
-    /// knows exactly. Only bevels add to it, so plain bricks get no noise from the rays.
-    bevel: f32,
-    /// The small rotation from the surface's normal to that of their flat faces.
-    tilt: Vec3A,
-}
-
-impl Paving {
-    /// Takes windows on the surface, each with its normal, and the mean outer product of the parts' normals.
-    pub fn find(windows: &[(RayWindow, Vec3A)], normal_squares: Mat3A) -> Option<Self> {
-        let axis = flattest_direction(normal_squares.as_dmat3());
-        let are_bars = axis.dot(normal_squares * axis) < BAR_NORMAL_SQUARE;
-        let flat_share = if are_bars { FLAT_SHARE_OF_BARS } else { FLAT_SHARE };
-        let is_paved = |side: f32| {
-            let all = coverage(windows, side, 0.0);
-            all > LEAST_COVERAGE && coverage(windows, side, FLAT_COSINE) > flat_share * all
-        };
-        (is_paved(1.0) || is_paved(-1.0)).then(|| Self::measure(windows))?
-    }
-
-    /// Rays from every way meet shards in proportion to their area, however those are turned.
-    fn measure(windows: &[(RayWindow, Vec3A)]) -> Option<Self> {
-        let (mut area, mut bevel, mut flat_area, mut tilt) = (0.0, 0.0, 0.0, Vec3A::ZERO);
-        for (window, normal) in windows {
-            window.for_each_crossed(None, STRAY_RAYS, |shard| {
-                let cosine = shard.normal().dot(*normal);
-                area += shard.opacity;
-                bevel += shard.opacity * (cosine.abs() - cosine * cosine);
-                if cosine.abs() > FLAT_COSINE {
-                    flat_area += shard.opacity;
-                    tilt += normal.cross(shard.normal()) * shard.opacity.copysign(cosine);
-                }
-            });
-        }
-        (flat_area > 0.0).then(|| Self { bevel: bevel / area, tilt: tilt / flat_area })
-    }
-
-    /// For a splat where the surface has this `normal`. A bevel counts towards both the face and a flank. Merged with
-    /// either, it would tilt that, and differently in each cell.
-    pub fn lobes(&self, splat: &Splat, normal: Vec3A, normal_squares: Mat3A) -> [Lobe; SPLAT_LOBES] {
-        let face = (normal + self.tilt.cross(normal)).normalize();
-        let (mut lobes, mut face_depth) = (Lobes::default(), 0.0);
-        for Lobe { normal, front, back } in splat.lobes {
-            let along = Vec3A::from(normal).project_onto_normalized(face);
-            face_depth += (front + back) * along.length();
-            for part in [along, Vec3A::from(normal) - along] {
-                let (direction, share) = part.normalize_and_length();
-                lobes.add_lobe(Lobe { normal: direction.into(), front: front * share, back: back * share });
-            }
-        }
-        // Merging has lost how much of the area faces out, and the last percent of that shows.
-        let facing = normal.dot(normal_squares * normal) + self.bevel;
-        lobes.finish(if face_depth > 0.0 { facing * splat.total_depth() / face_depth } else { 1.0 })
-    }
+/// Takes windows on the surface, each with its normal, and the mean outer product of the parts' normals.
+pub(super) fn is_paved(windows: &[(RayWindow, Vec3A)], normal_squares: Mat3A) -> bool {
+    let axis = flattest_direction(normal_squares.as_dmat3());
+    let are_bars = axis.dot(normal_squares * axis) < BAR_NORMAL_SQUARE;
+    let flat_share = if are_bars { FLAT_SHARE_OF_BARS } else { FLAT_SHARE };
+    [1.0, -1.0].into_iter().any(|side| {
+        let all = coverage(windows, side, 0.0);
+        all > LEAST_COVERAGE && coverage(windows, side, FLAT_COSINE) > flat_share * all
+    })
 }
 
 /// From one `side`, by the faces that have the `least_cosine` to the surface's normal.
@@ -89,4 +47,51 @@ fn coverage(windows: &[(RayWindow, Vec3A)], side: f32, least_cosine: f32) -> f32
         window.cast_at(Some(side * normal), HEAD_ON_RAYS, is_picked)
     };
     windows.iter().map(cast).sum::<Tally>().coverage()
+}
+
+/// The bevels of a paving's parts. Four lobes are too few for those: merged with a face or a flank they would tilt it, and
+/// differently in each cell.
+pub(super) struct Bevels {
+    /// Of the area as it is seen head on.
+    share: f32,
+    /// By how much the mean cosine between the parts' normals and the surface's exceeds its mean square. Each splat knows
+    /// that exactly, so the rays add little noise.
+    excess_cosine: f32,
+}
+
+impl Bevels {
+    /// Rays from every way meet shards in proportion to their area, however those are turned.
+    pub fn find(windows: &[(RayWindow, Vec3A)]) -> Option<Self> {
+        let (mut area, mut cosines, mut squares, mut of_bevels) = (0.0, 0.0, 0.0, 0.0);
+        for (window, normal) in windows {
+            window.for_each_crossed(None, STRAY_RAYS, |shard| {
+                let cosine = shard.normal().dot(*normal).abs();
+                area += shard.opacity;
+                cosines += shard.opacity * cosine;
+                squares += shard.opacity * cosine * cosine;
+                of_bevels += if BEVEL_COSINES.contains(&cosine) { shard.opacity * cosine } else { 0.0 };
+            });
+        }
+        (of_bevels > LEAST_BEVEL_SHARE * cosines)
+            .then(|| Self { share: of_bevels / cosines, excess_cosine: (cosines - squares) / area })
+    }
+
+    /// For a splat where the surface has the normal `face`: that face, two flanks that are square to it, and the bevels.
+    /// Those have the face's normal too, which is their mean.
+    pub fn lobes(&self, splat: &Splat, face: Vec3A, normal_squares: Mat3A) -> [Lobe; SPLAT_LOBES] {
+        let (mut flanks, mut front, mut back) = (Lobes::default(), 0.0, 0.0);
+        for lobe in splat.lobes {
+            let cosine = face.dot(lobe.normal.into());
+            let (normal, sine) = (Vec3A::from(lobe.normal) - face * cosine).normalize_and_length();
+            flanks.add_lobe(Lobe { normal: normal.into(), front: lobe.front * sine, back: lobe.back * sine });
+            front += cosine.abs() * if cosine > 0.0 { lobe.front } else { lobe.back };
+            back += cosine.abs() * if cosine > 0.0 { lobe.back } else { lobe.front };
+        }
+        // Merging has lost how much of the area faces out, and the last percent of that shows.
+        let facing = (face.dot(normal_squares * face) + self.excess_cosine) * splat.total_depth();
+        let scale = facing / (front + back).max(f32::EPSILON * splat.total_depth());
+        let part = |share: f32| Lobe { normal: face.into(), front: front * scale * share, back: back * scale * share };
+        let [first, second, ..] = flanks.finish(1.0);
+        [part(1.0 - self.share), first, second, part(self.share)]
+    }
 }

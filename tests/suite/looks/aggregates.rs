@@ -153,13 +153,13 @@ fn bevelled_cube(bevel: Vec3) -> Mesh {
 }
 
 #[test]
-fn bevelled_bricks_let_as_much_sky_through() {
+fn bevelled_bricks_let_as_much_sky_through_and_catch_as_much_light() {
     let size = Vec3::new(0.13, 0.06, 0.06);
     let brick = moved(bevelled_cube(0.006 / size), |at| at * size);
     let middle = |index: u32| Vec3::new((index % 30) as f32 * 0.135 - 2.0, (index / 30) as f32 * 0.065 - 1.6, 0.0);
     let wall = joined((0..1500).map(|index| moved(brick.clone(), |at| at + middle(index))));
-    let views = [(Vec3::Z, 13.0), (Vec3::new(2.0, 0.3, 1.0), 13.0)];
-    assert_dissolves_unseen(painted(wall, paint(0.5, 0.2, 0.1)), &views, 1000);
+    let views = [(Vec3::Z, 13.0), (Vec3::new(0.25, 1.0, 0.6), 13.0)];
+    assert_dissolves_to_its_mean(painted(wall, paint(0.5, 0.2, 0.1)), &views, 1000);
 }
 
 const BRICK: Vec3 = Vec3::new(0.194, 0.094, 0.1);

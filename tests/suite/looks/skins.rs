@@ -31,3 +31,13 @@ fn two_tufts_that_are_bound_in_one_place_part() {
     let tufts = skinned(leaves(8000, 2), apart, |vertex, _| (vertex / 4 % 2) as f32);
     assert_dissolves_unseen(tufts, &[(Vec3::Z, 8.0)], 2000);
 }
+
+#[test]
+fn a_wall_that_is_pulled_apart_opens_its_joints() {
+    let corner = |index: u32| Vec3::new((index % 30) as f32, (index / 30) as f32, 0.0) * 0.07 - 1.0;
+    let wall = joined((0..900).map(|index| moved(cube(), |at| corner(index) + at * Vec3::new(0.066, 0.066, 0.04))));
+    let vertices_a_brick = cube().positions.len();
+    let pull = ArmatureNode { translation: DVec3::X * 0.6, ..ArmatureNode::default() };
+    let pulled = skinned(wall, pull, |vertex, _| (vertex / vertices_a_brick % 30) as f32 / 29.0);
+    assert_simplifies_unseen(pulled, &[(Vec3::Z, 7.5)], 0.02, 900 * 12);
+}
