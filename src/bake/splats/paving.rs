@@ -14,7 +14,7 @@ use super::{
 use crate::asset::{Lobe, SPLAT_LOBES, Splat};
 
 /// Parts pave their surface if they stop this share of the rays head on, ...
-const LEAST_COVERAGE: f32 = 0.52;
+const LEAST_COVERAGE: f32 = 0.55;
 /// ... and this share of those with faces whose normals have this cosine to the surface's. A roof's tiles tilt more.
 const FLAT_SHARE: f32 = 0.3;
 const FLAT_COSINE: f32 = 0.995;
