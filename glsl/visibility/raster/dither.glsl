@@ -36,12 +36,13 @@ bool isAmong(float share, uint seed, uint first) {
 
 // The same for a share that may vary much within the pixel. Each sixteenth of the pixel then has its own stratified
 // thresholds, which interleave as in a Latin square. Samples visit those unevenly, so an even share does better without.
-bool isAmongNearby(float share, uint seed, uint first) {
-    uint threshold = first;
+bool isAmongNearby(float share, uint seed, bool varies_much) {
+    uint threshold = hash(~seed);
     if (frame.sample_index != 0) {
         uint subpixel = shuffle(frame.sample_subpixel, seed);
         uint visit = shuffle(frame.sample_visit, hash(seed + frame.sample_subpixel));
-        threshold ^= stratified(visit ^ subpixel ^ (subpixel << 4), seed);
+        uint index = varies_much ? visit ^ subpixel ^ (subpixel << 4) : shuffle(frame.sample_index, seed);
+        threshold ^= stratified(index, seed);
     }
     return isWithin(threshold, share);
 }

@@ -62,9 +62,7 @@ void drawSplatAt(PlacedSplat splat, ivec2 pixel) {
     float inside = max(1 - dot(nearest, nearest), 0);
     float opacity = 1 - exp(-splat.optical_depth * inside * inside);
     uint seed = hash(splat.seed + pixelNumber(pixel));
-    uint first = hash(~seed);
-    bool isDense = splat.optical_depth > DENSE_DEPTH;
-    if (!(isDense ? isAmongNearby(opacity, seed, first) : isAmong(opacity, seed, first))) return;
+    if (!isAmongNearby(opacity, seed, splat.optical_depth > DENSE_DEPTH)) return;
 
     // Well inside the bounds that culling relied on, or behind them.
     vec4 clip = transformPoint(splat.seen.clip_from_ball, 0.99 * stoppingPoint(splat.seen, nearest, splat.plane));

@@ -17,9 +17,11 @@ struct SplatView {
 
 // From the space that a cluster's splat is stored in. It moves as a vertex does, so all of its ball has one blend of joints.
 mat4 clipFromSplat(PlacedCluster placed, uint index) {
-    if (!isSkinned(placed.instance)) return placed.clip_from_local;
-    mat3x4 blend = blendAt(placed.instance, placed.item.cluster, placed.cluster, index);
-    return placed.clip_from_local * mat4(transpose(blend));
+    mat4 clipFromLocal = placed.clip_from_local;
+    if (isSkinned(placed.instance)) {
+        clipFromLocal *= mat4(transpose(blendAt(placed.instance, placed.item.cluster, placed.cluster, index)));
+    }
+    return clipFromLocal;
 }
 
 SplatView viewOf(mat4 clipFromLocal, Splat splat) {
