@@ -14,13 +14,14 @@ use super::{
 use crate::asset::{Lobe, SPLAT_LOBES, Splat};
 
 /// Parts pave their surface if they stop this share of the rays head on, ...
-const LEAST_COVERAGE: f32 = 0.55;
+const LEAST_COVERAGE: f32 = 0.5;
 /// ... and this share of those with faces whose normals have this cosine to the surface's. A roof's tiles tilt more.
 const FLAT_SHARE: f32 = 0.3;
 const FLAT_COSINE: f32 = 0.995;
-/// Bars need a greater share, since a grille suits round ones however close they stand. Their normals have at most
-/// this mean square along them.
+/// Bars need more of both, since a grille suits them: round ones however close they stand. So does a plate with holes.
+const LEAST_COVERAGE_OF_BARS: f32 = 0.55;
 const FLAT_SHARE_OF_BARS: f32 = 0.75;
+/// Along some axis, the normals of those have at most this mean square.
 const BAR_NORMAL_SQUARE: f32 = 0.05;
 /// A face with such a cosine to the surface is a bevel. With a smaller share of those, parts keep the lobes they have.
 const BEVEL_COSINES: Range<f32> = 0.4..0.92;
@@ -33,10 +34,11 @@ const STRAY_RAYS: usize = 256;
 pub(super) fn is_paved(windows: &[(RayWindow, Vec3A)], normal_squares: Mat3A) -> bool {
     let axis = flattest_direction(normal_squares.as_dmat3());
     let are_bars = axis.dot(normal_squares * axis) < BAR_NORMAL_SQUARE;
-    let flat_share = if are_bars { FLAT_SHARE_OF_BARS } else { FLAT_SHARE };
+    let (least_coverage, flat_share) =
+        if are_bars { (LEAST_COVERAGE_OF_BARS, FLAT_SHARE_OF_BARS) } else { (LEAST_COVERAGE, FLAT_SHARE) };
     [1.0, -1.0].into_iter().any(|side| {
         let all = coverage(windows, side, 0.0);
-        all > LEAST_COVERAGE && coverage(windows, side, FLAT_COSINE) > flat_share * all
+        all > least_coverage && coverage(windows, side, FLAT_COSINE) > flat_share * all
     })
 }
 

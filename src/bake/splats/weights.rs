@@ -1,7 +1,7 @@
 //! Gives the splats of a skinned mesh their weights, and measures how far a pose may take them from what they stand for.
 //!
-//! A splat moves as one vertex does. Shards that mostly follow different joints never share one, so fur does not web
-//! two limbs that touch in the bind pose.
+//! A splat moves as one vertex does. Shards that mostly follow different joints share none until one cell holds them
+//! all, so fur does not web two limbs that touch in the bind pose.
 
 use glam::{Vec3, Vec3A};
 
