@@ -14,10 +14,13 @@ mat3 axesOf(InstanceRecord instance) {
     return mat3(instance.x_axis, instance.y_axis, instance.z_axis);
 }
 
+mat3 cofactors(mat3 axes) {
+    return mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+}
+
 // Takes normals there, up to a factor that has the determinant's sign. It exists even for a flattened instance.
 mat3 cofactors(InstanceRecord instance) {
-    mat3 axes = axesOf(instance) / instance.scale;
-    return mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+    return cofactors(axesOf(instance) / instance.scale);
 }
 
 // As it stood in the frame before the one of this number.

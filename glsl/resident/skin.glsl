@@ -32,8 +32,8 @@ mat3 axesOf(mat3x4 joint) {
 // What it does to normals, but for their length.
 mat3 normalAxesOf(mat3x4 joint) {
     mat3 axes = axesOf(joint);
-    mat3 cofactors = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
-    return dot(axes[0], cofactors[0]) < 0 ? -cofactors : cofactors;
+    mat3 normalAxes = cofactors(axes);
+    return dot(axes[0], normalAxes[0]) < 0 ? -normalAxes : normalAxes;
 }
 
 // The first word of a cluster's set of joints, which its weights follow.

@@ -37,25 +37,27 @@ pub(super) struct Diffusion {
     sweeps: usize,
 }
 
-/// Over its longest side.
-fn height(surface: &EditableSurface, triangle: u32) -> f32 {
+/// Over its longest side, if it has any area.
+fn height(surface: &EditableSurface, triangle: u32) -> Option<f32> {
     let [a, b, c] = surface.positions(triangle);
-    surface.cross(triangle).length() / a.distance(b).max(b.distance(c)).max(c.distance(a))
+    let twice_area = surface.cross(triangle).length();
+    twice_area.is_normal().then(|| twice_area / a.distance(b).max(b.distance(c)).max(c.distance(a)))
 }
 
 impl Diffusion {
     /// `times` has the triangles that conduct, each with the square of the distance that values should spread there.
     pub fn new(surface: &EditableSurface, times: impl Iterator<Item = (u32, f32)>) -> Self {
-        let times: Vec<_> = times.filter(|&(triangle, _)| surface.cross(triangle).length().is_normal()).collect();
-        let time_a_sweep = |triangle: u32| SQUARED_HEIGHTS_A_SWEEP * height(surface, triangle).powi(2);
-        let mut needed: Vec<_> =
-            times.iter().map(|&(triangle, time)| (time / time_a_sweep(triangle)) as usize).collect();
+        let with_time_a_sweep = |(triangle, time): (u32, f32)| {
+            Some((triangle, time, SQUARED_HEIGHTS_A_SWEEP * height(surface, triangle)?.powi(2)))
+        };
+        let times: Vec<_> = times.filter_map(with_time_a_sweep).collect();
+        let mut needed: Vec<_> = times.iter().map(|&(_, time, time_a_sweep)| (time / time_a_sweep) as usize).collect();
         needed.sort_unstable();
         let sweeps = needed.get(needed.len() * 9 / 10).map_or(0, |&usual| usual.clamp(LEAST_SWEEPS, MOST_SWEEPS));
 
         let mut new = Self { links: Vec::new(), reaches: vec![0.0; surface.wedges.len()], sweeps };
-        for (triangle, time) in times {
-            new.add_triangle(surface, triangle, time.min(sweeps as f32 * time_a_sweep(triangle)));
+        for (triangle, time, time_a_sweep) in times {
+            new.add_triangle(surface, triangle, time.min(sweeps as f32 * time_a_sweep));
         }
         new.links.sort_unstable_by_key(|link| link.from);
         new

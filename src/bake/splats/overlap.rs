@@ -39,11 +39,11 @@ pub(super) fn correct(cloud: &mut Cloud, shards: &[Shard], bvh: &Bvh) {
     balls.sort_by_key(|ball| ball.zone);
     for balls in balls.chunk_by_mut(|a, b| a.zone == b.zone) {
         if balls[0].zone != Zone::Buried {
-            let error_a_cell = correct_zone(balls, cloud.cell, shards_a_splat, &window);
+            let arrangement = correct_zone(balls, cloud.cell, shards_a_splat, &window);
             // Strays show no ripple, but either side of a wall does.
             if 3 * balls.len() > unburied {
-                cloud.error = cloud.error.max(error_a_cell * cloud.cell);
-                if error_a_cell > ERROR_A_CELL && weights::may_part(balls, &window) {
+                cloud.error = cloud.error.max(error_a_cell(arrangement) * cloud.cell);
+                if arrangement != Arrangement::AtRandom && weights::may_part(balls, &window) {
                     cloud.error = cloud.error.max(PARTING_ERROR);
                 }
             }
@@ -52,15 +52,22 @@ pub(super) fn correct(cloud: &mut Cloud, shards: &[Shard], bvh: &Bvh) {
     }
 }
 
-/// Returns the error that the splats have, in cells.
+fn error_a_cell(arrangement: Arrangement) -> f32 {
+    match arrangement {
+        Arrangement::AtRandom => ERROR_A_CELL,
+        Arrangement::Grille => GRILLE_ERROR_A_CELL,
+        Arrangement::Sheet => SHEET_ERROR_A_CELL,
+    }
+}
+
+/// Returns what most of the splats have become.
 fn correct_zone<'a>(
     balls: &mut [&mut Ball],
     cell: f32,
     shards_a_splat: usize,
     window: &(impl Fn(&Ball) -> RayWindow<'a> + Sync),
-) -> f32 {
+) -> Arrangement {
     let arrangement = grille::correct(balls, cell, window);
-    let error = if arrangement == Arrangement::Grille { GRILLE_ERROR_A_CELL } else { ERROR_A_CELL };
     let mut balls: Vec<_> = balls.iter_mut().map(|ball| &mut **ball).filter(|it| it.splat.grille.is_none()).collect();
     // Rays from every way miss a thin sheet so often that it would pass for a haze.
     if arrangement != Arrangement::Sheet && balls.len() > 8 * SAMPLED_SPLATS {
@@ -72,7 +79,7 @@ fn correct_zone<'a>(
         if sum(|tally| tally.stopped) < HAZE_COVERAGE * sum(|tally| tally.rays) && crossings > 0.0 {
             let gain = sum(|tally| tally.gain() * tally.crossings) / crossings;
             balls.iter_mut().for_each(|ball| ball.amplify(gain));
-            return error;
+            return arrangement;
         }
     }
 
@@ -83,7 +90,11 @@ fn correct_zone<'a>(
     let sheet_share = sheet::unify(&mut balls, &mut gains);
     let is_even = sheet_share.is_some_and(|share| arrangement == Arrangement::Sheet || share > TUFT_SHEET_SHARE);
     balls.iter_mut().zip(gains).for_each(|(ball, gain)| ball.amplify(gain));
-    if is_even { SHEET_ERROR_A_CELL } else { error }
+    match arrangement {
+        _ if is_even => Arrangement::Sheet,
+        Arrangement::Grille => Arrangement::Grille,
+        Arrangement::Sheet | Arrangement::AtRandom => Arrangement::AtRandom,
+    }
 }
 
 /// Returns the gain, and notes in the splat whether it is part of a sheet.

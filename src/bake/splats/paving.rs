@@ -9,7 +9,6 @@ use super::{
     lobes::Lobes,
     rays::{RayWindow, Tally},
     scatter::flattest_direction,
-    shard::Shard,
 };
 use crate::asset::{Lobe, SPLAT_LOBES, Splat};
 
@@ -37,18 +36,13 @@ pub(super) fn is_paved(windows: &[(RayWindow, Vec3A)], normal_squares: Mat3A) ->
     let (least_coverage, flat_share) =
         if are_bars { (LEAST_COVERAGE_OF_BARS, FLAT_SHARE_OF_BARS) } else { (LEAST_COVERAGE, FLAT_SHARE) };
     [1.0, -1.0].into_iter().any(|side| {
-        let all = coverage(windows, side, 0.0);
-        all > least_coverage && coverage(windows, side, FLAT_COSINE) > flat_share * all
+        let all = |(window, normal): &(RayWindow, Vec3A)| window.cast(Some(side * normal), HEAD_ON_RAYS);
+        let flat = |(window, normal): &(RayWindow, Vec3A)| {
+            window.cast_at(Some(side * normal), HEAD_ON_RAYS, |shard| shard.normal().dot(*normal).abs() >= FLAT_COSINE)
+        };
+        let coverage = windows.iter().map(all).sum::<Tally>().coverage();
+        coverage > least_coverage && windows.iter().map(flat).sum::<Tally>().coverage() > flat_share * coverage
     })
-}
-
-/// From one `side`, by the faces that have the `least_cosine` to the surface's normal.
-fn coverage(windows: &[(RayWindow, Vec3A)], side: f32, least_cosine: f32) -> f32 {
-    let cast = |(window, normal): &(RayWindow, Vec3A)| {
-        let is_picked = |shard: &Shard| shard.normal().dot(*normal).abs() >= least_cosine;
-        window.cast_at(Some(side * normal), HEAD_ON_RAYS, is_picked)
-    };
-    windows.iter().map(cast).sum::<Tally>().coverage()
 }
 
 /// The bevels of a paving's parts. Four lobes are too few for those: merged with a face or a flank they would tilt it, and

@@ -39,8 +39,9 @@ pub(super) fn measure(window: &RayWindow, ball: &mut Ball) -> Option<Tally> {
         let Lobe { normal, front, back } = lobes[index];
         Some(Vec3A::from(if front >= back { -normal } else { normal }))
     };
-    let is_sheet = |tally: Tally| tally.coverage() > SHEET_COVERAGE && is_thin(&tally, window.cell);
-    let face = (0..3).find(|&it| 4.0 * area(it) > area(0) && is_sheet(window.cast(head_on(it), TRIAL_RAYS)))?;
+    let is_face =
+        |&index: &usize| 4.0 * area(index) > area(0) && is_sheet(&window.cast(head_on(index), TRIAL_RAYS), window.cell);
+    let face = (0..3).find(is_face)?;
     let over = |cells: f32, rays| window.over(cells).cast(head_on(face), rays);
     let wide = over(SHEET_WINDOW, SHEET_RAYS);
     let narrow = over(EDGE_WINDOW, SHEET_RAYS / 4);
@@ -58,9 +59,9 @@ pub(super) fn measure(window: &RayWindow, ball: &mut Ball) -> Option<Tally> {
     Some(tally)
 }
 
-fn is_thin(tally: &Tally, cell: f32) -> bool {
+fn is_sheet(tally: &Tally, cell: f32) -> bool {
     let [mean, mean_square] = (tally.depths / tally.crossings).to_array();
-    mean_square - mean * mean < (SHEET_THICKNESS * cell).powi(2)
+    tally.coverage() > SHEET_COVERAGE && mean_square - mean * mean < (SHEET_THICKNESS * cell).powi(2)
 }
 
 /// Makes one even sheet of a cloud's splats, if enough of them are part of one. It then returns their share.
