@@ -6,7 +6,8 @@ use glam::{Mat3A, Vec3};
 
 use super::{
     footing::{Footing, Zone},
-    shard::{Paint, Shard},
+    shard::Paint,
+    shard_list::ShardList,
     weights::Following,
 };
 use crate::{
@@ -49,9 +50,7 @@ pub(in crate::bake) struct Cloud {
     pub(super) cell: f32,
     /// What it stands for: shards of earlier levels, and those that the mesh's store has yet to take over.
     pub(super) shards: Vec<Range<usize>>,
-    pub(super) new_shards: Vec<Shard>,
-    /// For each of the new ones, in a skinned mesh.
-    pub(super) new_followings: Vec<Following>,
+    pub(super) new_shards: ShardList,
     /// Round all of those.
     pub(super) extent: Aabb,
 }

@@ -10,9 +10,9 @@ use super::{
     cloud::{Ball, Cloud, ERROR_A_CELL},
     footing::{Footing, Surveyor},
     shard::{Dissolved, Paint, Shard, Support, piece_count},
+    shard_list::ShardList,
     store::Shards,
     tent::Mass,
-    weights::{self, Following},
 };
 use crate::{
     asset::MAX_CLUSTER_VERTICES,
@@ -44,7 +44,7 @@ impl<'a> Gatherer<'a> {
         let old_extent = clouds.iter().map(|cloud| cloud.extent).fold(Aabb::EMPTY, Aabb::union);
         let cells = || clouds.iter().map(|cloud| cloud.cell);
         Self {
-            store: &shards.all,
+            store: shards.all.shards(),
             next_cell: cells().fold(SQRT_2 * cells().fold(f32::INFINITY, f32::min), f32::max),
             old_extent,
             extent: old_extent.union(Aabb::of(patch.vertices.iter().map(|vertex| vertex.position))),
@@ -98,27 +98,28 @@ impl<'a> Gatherer<'a> {
 
     /// There is no cloud if nothing has dissolved. It is [filled](fill) once the whole level's shards are known.
     pub fn gather(self, triangles: Vec<Dissolved>, cell: f32, context: &MeshContext) -> Option<Cloud> {
-        let (mut new_shards, mut new_followings) = (Vec::with_capacity(triangles.len()), Vec::new());
+        let skin = context.skin.as_ref();
+        let (mut new_shards, mut pieces) = (ShardList::with_capacity(triangles.len()), Vec::new());
         for triangle in &triangles {
-            add_shards(triangle, cell, context, &mut new_shards);
-            weights::add(triangle, context, &mut new_shards, &mut new_followings);
+            add_shards(triangle, cell, context, &mut pieces);
+            pieces.drain(..).for_each(|shard| new_shards.push(shard, triangle, skin));
         }
         // Even a group that is all clear must leave something, which takes its place in the next level.
         let has_area = |shard: &Shard| shard.area().is_normal();
-        if !self.old_shards().chain(&new_shards).any(has_area) {
+        if !self.old_shards().chain(new_shards.shards()).any(has_area) {
             let triangle = triangles.first()?;
-            new_shards.push(Some(Shard::trace(triangle, PIECE_SHARE * cell, &context.palette)).filter(has_area)?);
-            weights::add(triangle, context, &mut new_shards, &mut new_followings);
+            let trace = Some(Shard::trace(triangle, PIECE_SHARE * cell, &context.palette)).filter(has_area)?;
+            new_shards.push(trace, triangle, skin);
         }
-        let extent = self.old_extent.union(Aabb::of(new_shards.iter().flat_map(|shard| shard.corners)));
+        let extent = self.old_extent.union(Aabb::of(new_shards.shards().iter().flat_map(|shard| shard.corners)));
         let error = ERROR_A_CELL * cell;
-        Some(Cloud { balls: Vec::new(), error, cell, shards: self.ranges, new_shards, new_followings, extent })
+        Some(Cloud { balls: Vec::new(), error, cell, shards: self.ranges, new_shards, extent })
     }
 }
 
 /// Gives a cloud its balls, once the `store` has all of its shards.
-pub(super) fn fill(cloud: &mut Cloud, store: &[Shard], followings: &[Following], context: &MeshContext) {
-    let shards = cloud.shards.iter().cloned().flatten().map(|index| (&store[index], followings.get(index)));
+pub(super) fn fill(cloud: &mut Cloud, store: &ShardList, context: &MeshContext) {
+    let shards = cloud.shards.iter().cloned().flatten().map(|index| store.get(index));
     let binning = Binning::new(shards.clone().map(|(shard, _)| Face::from(shard)), cloud.cell);
     let mut cells = Vec::new();
     let mut indices = HashMap::default();
@@ -130,7 +131,7 @@ pub(super) fn fill(cloud: &mut Cloud, store: &[Shard], followings: &[Following],
                 cells.len() - 1
             });
             cells[index].add(shard, normal, place, area * share);
-            if let Some(&following) = following {
+            if let Some(following) = following {
                 cells[index].add_following(following, area * share);
             }
         });

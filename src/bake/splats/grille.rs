@@ -8,36 +8,21 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Mat3A, Vec2, Vec3, Vec3A};
+use glam::{Vec2, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::{
     cloud::Ball,
-    lobes::Lobes,
-    paving::{Bevels, is_paved},
-    rays::{RayWindow, Tally},
-    scatter::Scatter,
+    flat::{FlatSample, FlatSplat, Probe},
+    rays::Tally,
     sequence::EvenPoints,
 };
 use crate::asset::{Grille, Splat};
 
-/// A splat's surface is that of this many round it.
-const NEIGHBOURS: usize = 16;
-/// It is flat if it is no thicker than this many cells, nor than this share of its width.
-const MOST_THICKNESS: f32 = 0.3;
-const MOST_THICKNESS_A_WIDTH: f32 = 0.3;
-/// Splats that speak for a cloud. Most of them must lie flat.
-const SAMPLED_SPLATS: usize = 48;
-/// A surface that is this many times as dense as most of the cloud is something else.
-const MOST_DENSITY_RATIO: f32 = 4.0;
-/// Within this ratio densities differ only by how the cells fell.
-const SAME_DENSITY_RATIO: f32 = 1.5;
 /// Directions for a cloud, down to this cosine from the normal, and rays for each.
 const DIRECTIONS: usize = 512;
 const LEAST_COSINE: f32 = 0.2;
 const RAYS: usize = 16;
-/// They pass within this many cells of a centre.
-const WINDOW: f32 = 0.8;
 /// Directions that see about the same area are summed, this many at a time.
 const DIRECTIONS_A_BIN: usize = 16;
 /// A grille fits those rays this many times as well as parts that lie at random do.
@@ -47,19 +32,6 @@ const NEARLY_LEAST_MISFIT: f32 = 1.1;
 /// A grille is even, so a ripple from the grid shows on it unless a pixel spans a whole cell.
 pub(super) const GRILLE_ERROR_A_CELL: f32 = 1.0;
 
-/// A splat in a flat surface, with the lobes of all that lies round it: its cell may hold just one side of a bar.
-struct FlatSplat {
-    index: usize,
-    normal: Vec3A,
-    evened: Splat,
-    /// The mean outer product of the same shards' normals.
-    normal_squares: Mat3A,
-    /// The mean optical depth of those round it.
-    density: f32,
-    /// From their middle. It is farthest at the surface's edge.
-    offset: f32,
-}
-
 /// What rays met, from directions in which a grille of crowding 1 is this far `closed`.
 struct Sight {
     closed: f32,
@@ -67,70 +39,34 @@ struct Sight {
 }
 
 /// With what splats come nearest to stopping the rays that their shards stop.
-struct Fit {
+pub(super) struct GrilleFit {
     crowding: f32,
     gain: f32,
-    /// At random if the shards' area alone does nearly as well, as it does for a lawn.
-    arrangement: Arrangement,
+    /// Not if the shards' area alone does nearly as well, as it does for a lawn.
+    pub is_orderly: bool,
 }
 
-/// How most of a cloud's shards lie.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Arrangement {
-    AtRandom,
-    Grille,
-    /// In one surface, much of which they tile with flat faces.
-    Sheet,
-}
-
-/// Finds the balls that lie in one surface, makes a grille of them, and gives them their gain.
-pub(super) fn correct<'a>(
-    balls: &mut [&mut Ball],
-    cell: f32,
-    window: &(impl Fn(&Ball) -> RayWindow<'a> + Sync),
-) -> Arrangement {
-    let flat = |index| FlatSplat::new(balls, index, cell);
-    let window_of = |splat: &FlatSplat| window(balls[splat.index]).over(WINDOW).in_plane(splat.normal);
-    let tried = (0..balls.len()).step_by(balls.len().div_ceil(SAMPLED_SPLATS).max(1));
-    let mut sampled: Vec<_> = tried.clone().filter_map(flat).collect();
-    if 2 * sampled.len() <= tried.len() {
-        return Arrangement::AtRandom;
+impl GrilleFit {
+    pub fn new(sample: &FlatSample, balls: &[&mut Ball]) -> Self {
+        let directions = EvenPoints::seeded_by(balls[0].center);
+        let sight = |index: usize| {
+            let Probe { splat, window } = &sample.probes[index % sample.probes.len()];
+            let to_eye = balls[splat.index].footing.keep_above(direction_to(splat.normal, directions.at(index)));
+            let closed = Grille { normal: splat.normal.into(), crowding: sample.relative_density(splat) }
+                .closed(&splat.evened, to_eye.into());
+            Sight { closed, tally: window.in_plane(splat.normal).shifted(index).cast(Some(-to_eye), RAYS) }
+        };
+        fit(&binned((0..DIRECTIONS).into_par_iter().map(sight).collect()))
     }
-    sampled.sort_by(|a, b| a.density.total_cmp(&b.density));
-    let usual_density = sampled[sampled.len() / 2].density;
-    let most_density = MOST_DENSITY_RATIO * usual_density;
-    sampled.retain(|splat| splat.density <= most_density);
-    // Rays that pass beside the grille would make it seem never to close.
-    sampled.sort_by(|a, b| a.offset.total_cmp(&b.offset));
-    sampled.truncate(sampled.len().div_ceil(3));
-    let normal_squares = sampled.iter().map(|splat| splat.normal_squares).sum::<Mat3A>();
-    let windows: Vec<_> = sampled.iter().map(|it| (window(balls[it.index]).over(WINDOW), it.normal)).collect();
-    let all_flat = || (0..balls.len()).into_par_iter().filter_map(flat).collect::<Vec<_>>();
-    if is_paved(&windows, normal_squares / sampled.len() as f32) {
-        if let Some(bevels) = Bevels::find(&windows) {
-            for FlatSplat { index, evened, normal, normal_squares, .. } in all_flat() {
-                balls[index].splat.lobes = bevels.lobes(&evened, normal, normal_squares);
-            }
+
+    /// Makes a grille of the balls that the `sample` speaks for.
+    pub fn apply(&self, sample: &FlatSample, balls: &mut [&mut Ball], cell: f32) {
+        for splat in FlatSplat::all_among(balls, cell).into_iter().filter(|splat| sample.speaks_for(splat)) {
+            let grille = Grille::new(splat.normal.into(), self.crowding * sample.relative_density(&splat));
+            balls[splat.index].splat = Splat { grille: Some(grille), ..splat.evened };
+            balls[splat.index].amplify(self.gain);
         }
-        return Arrangement::Sheet;
     }
-
-    let directions = EvenPoints::seeded_by(balls[0].center);
-    let sight = |index: usize| {
-        let splat = &sampled[index % sampled.len()];
-        let to_eye = balls[splat.index].footing.keep_above(direction_to(splat.normal, directions.at(index)));
-        let closed = Grille { normal: splat.normal.into(), crowding: splat.density_over(usual_density) }
-            .closed(&splat.evened, to_eye.into());
-        Sight { closed, tally: window_of(splat).shifted(index).cast(Some(-to_eye), RAYS) }
-    };
-    let Fit { crowding, gain, arrangement } = fit(&binned((0..DIRECTIONS).into_par_iter().map(sight).collect()));
-
-    for splat in all_flat().into_iter().filter(|it| it.density <= most_density) {
-        let grille = Grille::new(splat.normal.into(), crowding * splat.density_over(usual_density));
-        balls[splat.index].splat = Splat { grille: Some(grille), ..splat.evened };
-        balls[splat.index].amplify(gain);
-    }
-    arrangement
 }
 
 /// A splat that stands on a support stops rays on a plane along that, as sheets and grilles do, and so stays above it.
@@ -138,47 +74,6 @@ pub(super) fn lay_on_support(ball: &mut Ball) {
     if ball.footing.up != Vec3::ZERO && ball.splat.fill == 0.0 {
         let crowding = ball.splat.grille.map_or(0.0, |grille| grille.crowding);
         ball.splat.grille = Some(Grille::new(ball.footing.up, crowding));
-    }
-}
-
-impl FlatSplat {
-    /// What its crowding is multiplied by, as where a fence's bars stand closer.
-    fn density_over(&self, usual: f32) -> f32 {
-        let ratio = self.density / usual;
-        if (SAME_DENSITY_RATIO.recip()..SAME_DENSITY_RATIO).contains(&ratio) { 1.0 } else { ratio }
-    }
-
-    fn new(balls: &[&mut Ball], index: usize, cell: f32) -> Option<Self> {
-        let own: &Ball = balls[index];
-        let mut by_distance: Vec<_> =
-            balls.iter().map(|ball| (ball.center.distance_squared(own.center), &**ball)).collect();
-        let count = NEIGHBOURS.min(balls.len());
-        by_distance.select_nth_unstable_by(count - 1, |a, b| a.0.total_cmp(&b.0));
-        let neighbours = || by_distance[..count].iter().map(|&(_, ball)| ball);
-
-        let mut scatter = Scatter::round(own.center.into());
-        neighbours().for_each(|ball| scatter.add(ball.center.into(), ball.covariance, ball.splat.total_depth()));
-        let plane = scatter.plane();
-        let is_flat = plane.thickness < (MOST_THICKNESS * cell).min(MOST_THICKNESS_A_WIDTH * plane.width);
-        is_flat.then(|| {
-            let alike = || neighbours().filter(|ball| ball.paint == own.paint);
-            let mut lobes = Lobes::default();
-            alike().flat_map(|ball| ball.splat.lobes).for_each(|lobe| lobes.add_lobe(lobe));
-            let own_share = own.splat.total_depth() / alike().map(|ball| ball.splat.total_depth()).sum::<f32>();
-            let density = neighbours().map(|ball| ball.splat.total_depth()).sum::<f32>() / count as f32;
-            let squares: Mat3A = alike().map(|ball| ball.normal_squares * ball.splat.total_depth()).sum();
-            let normal_squares = squares * (own_share / own.splat.total_depth());
-            lobes.restore_tilt(normal_squares);
-            let evened = Splat { lobes: lobes.finish(own_share), ..own.splat };
-            Self {
-                index,
-                normal: plane.normal,
-                evened,
-                normal_squares,
-                density,
-                offset: scatter.mean_offset().length(),
-            }
-        })
     }
 }
 
@@ -196,7 +91,7 @@ fn binned(mut sights: Vec<Sight>) -> Vec<Sight> {
     sights.chunks(DIRECTIONS_A_BIN).map(sum).collect()
 }
 
-fn fit(sights: &[Sight]) -> Fit {
+fn fit(sights: &[Sight]) -> GrilleFit {
     let misfit = |depth: &dyn Fn(&Sight) -> f32| -> f32 {
         sights.iter().map(|sight| (1.0 - (-depth(sight)).exp() - sight.tally.coverage()).powi(2)).sum()
     };
@@ -213,5 +108,5 @@ fn fit(sights: &[Sight]) -> Fit {
     let least = tried.iter().map(|&(misfit, ..)| misfit).fold(f32::INFINITY, f32::min);
     let &(_, crowding, gain) = tried.iter().find(|it| it.0 <= NEARLY_LEAST_MISFIT * least).unwrap_or(&tried[0]);
     let is_orderly = misfit(&|sight| sight.tally.density()) > LEAST_MISFIT_RATIO * least;
-    Fit { crowding, gain, arrangement: if is_orderly { Arrangement::Grille } else { Arrangement::AtRandom } }
+    GrilleFit { crowding, gain, is_orderly }
 }

@@ -4,10 +4,12 @@
 //! area is gathered on a grid, and each cell becomes a soft ball that stops just that share of the rays through it.
 //! Optical depths add, so balls need not fit together: not within a group, nor with another's, nor across levels.
 
+mod arrangement;
 mod binning;
 mod cell;
 mod cloud;
 mod exposure;
+mod flat;
 mod footing;
 mod gather;
 mod grille;
@@ -19,6 +21,7 @@ mod rays;
 mod scatter;
 mod sequence;
 mod shard;
+mod shard_list;
 mod sheet;
 mod store;
 mod tent;

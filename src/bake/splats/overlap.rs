@@ -6,12 +6,13 @@
 use rayon::prelude::*;
 
 use super::{
-    cloud::{Ball, Cloud, ERROR_A_CELL},
+    arrangement::{self, Arrangement},
+    cloud::{Ball, Cloud},
     footing::Zone,
-    grille::{self, Arrangement, GRILLE_ERROR_A_CELL},
+    grille,
     rays::{RayWindow, Tally},
     shard::Shard,
-    sheet::{self, SHEET_COVERAGE, SHEET_ERROR_A_CELL},
+    sheet::{self, SHEET_COVERAGE},
     weights::{self, PARTING_ERROR},
 };
 use crate::bake::bvh::Bvh;
@@ -42,21 +43,13 @@ pub(super) fn correct(cloud: &mut Cloud, shards: &[Shard], bvh: &Bvh) {
             let arrangement = correct_zone(balls, cloud.cell, shards_a_splat, &window);
             // Strays show no ripple, but either side of a wall does.
             if 3 * balls.len() > unburied {
-                cloud.error = cloud.error.max(error_a_cell(arrangement) * cloud.cell);
+                cloud.error = cloud.error.max(arrangement.error_a_cell() * cloud.cell);
                 if arrangement != Arrangement::AtRandom && weights::may_part(balls, &window) {
                     cloud.error = cloud.error.max(PARTING_ERROR);
                 }
             }
         }
         balls.iter_mut().for_each(|ball| grille::lay_on_support(ball));
-    }
-}
-
-fn error_a_cell(arrangement: Arrangement) -> f32 {
-    match arrangement {
-        Arrangement::AtRandom => ERROR_A_CELL,
-        Arrangement::Grille => GRILLE_ERROR_A_CELL,
-        Arrangement::Sheet => SHEET_ERROR_A_CELL,
     }
 }
 
@@ -67,7 +60,7 @@ fn correct_zone<'a>(
     shards_a_splat: usize,
     window: &(impl Fn(&Ball) -> RayWindow<'a> + Sync),
 ) -> Arrangement {
-    let arrangement = grille::correct(balls, cell, window);
+    let arrangement = arrangement::correct(balls, cell, window);
     let mut balls: Vec<_> = balls.iter_mut().map(|ball| &mut **ball).filter(|it| it.splat.grille.is_none()).collect();
     // Rays from every way miss a thin sheet so often that it would pass for a haze.
     if arrangement != Arrangement::Sheet && balls.len() > 8 * SAMPLED_SPLATS {

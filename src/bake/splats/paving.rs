@@ -3,14 +3,17 @@
 
 use std::ops::Range;
 
-use glam::{Mat3A, Vec3A};
+use glam::Vec3A;
 
 use super::{
+    cloud::Ball,
+    flat::{FlatSample, FlatSplat, Probe},
     lobes::Lobes,
-    rays::{RayWindow, Tally},
+    rays::Tally,
     scatter::flattest_direction,
+    shard::Shard,
 };
-use crate::asset::{Lobe, SPLAT_LOBES, Splat};
+use crate::asset::{Lobe, SPLAT_LOBES};
 
 /// Parts pave their surface if they stop this share of the rays head on, ...
 const LEAST_COVERAGE: f32 = 0.5;
@@ -29,19 +32,20 @@ const LEAST_BEVEL_SHARE: f32 = 0.03;
 const HEAD_ON_RAYS: usize = 64;
 const STRAY_RAYS: usize = 256;
 
-/// Takes windows on the surface, each with its normal, and the mean outer product of the parts' normals.
-pub(super) fn is_paved(windows: &[(RayWindow, Vec3A)], normal_squares: Mat3A) -> bool {
+pub(super) fn is_paved(sample: &FlatSample) -> bool {
+    let normal_squares = sample.normal_squares();
     let axis = flattest_direction(normal_squares.as_dmat3());
     let are_bars = axis.dot(normal_squares * axis) < BAR_NORMAL_SQUARE;
     let (least_coverage, flat_share) =
         if are_bars { (LEAST_COVERAGE_OF_BARS, FLAT_SHARE_OF_BARS) } else { (LEAST_COVERAGE, FLAT_SHARE) };
     [1.0, -1.0].into_iter().any(|side| {
-        let all = |(window, normal): &(RayWindow, Vec3A)| window.cast(Some(side * normal), HEAD_ON_RAYS);
-        let flat = |(window, normal): &(RayWindow, Vec3A)| {
-            window.cast_at(Some(side * normal), HEAD_ON_RAYS, |shard| shard.normal().dot(*normal).abs() >= FLAT_COSINE)
+        let all = |Probe { splat, window }: &Probe| window.cast(Some(side * splat.normal), HEAD_ON_RAYS);
+        let flat = |Probe { splat, window }: &Probe| {
+            let is_flat = |shard: &Shard| shard.normal().dot(splat.normal).abs() >= FLAT_COSINE;
+            window.cast_at(Some(side * splat.normal), HEAD_ON_RAYS, is_flat)
         };
-        let coverage = windows.iter().map(all).sum::<Tally>().coverage();
-        coverage > least_coverage && windows.iter().map(flat).sum::<Tally>().coverage() > flat_share * coverage
+        let coverage = sample.probes.iter().map(all).sum::<Tally>().coverage();
+        coverage > least_coverage && sample.probes.iter().map(flat).sum::<Tally>().coverage() > flat_share * coverage
     })
 }
 
@@ -57,11 +61,11 @@ pub(super) struct Bevels {
 
 impl Bevels {
     /// Rays from every way meet shards in proportion to their area, however those are turned.
-    pub fn find(windows: &[(RayWindow, Vec3A)]) -> Option<Self> {
+    pub fn find(sample: &FlatSample) -> Option<Self> {
         let (mut area, mut cosines, mut squares, mut of_bevels) = (0.0, 0.0, 0.0, 0.0);
-        for (window, normal) in windows {
+        for Probe { splat, window } in &sample.probes {
             window.for_each_crossed(None, STRAY_RAYS, |shard| {
-                let cosine = shard.normal().dot(*normal).abs();
+                let cosine = shard.normal().dot(splat.normal).abs();
                 area += shard.opacity;
                 cosines += shard.opacity * cosine;
                 squares += shard.opacity * cosine * cosine;
@@ -72,9 +76,16 @@ impl Bevels {
             .then(|| Self { share: of_bevels / cosines, excess_cosine: (cosines - squares) / area })
     }
 
-    /// For a splat where the surface has the normal `face`: that face, two flanks that are square to it, and the bevels.
-    /// Those have the face's normal too, which is their mean.
-    pub fn lobes(&self, splat: &Splat, face: Vec3A, normal_squares: Mat3A) -> [Lobe; SPLAT_LOBES] {
+    pub fn apply(&self, balls: &mut [&mut Ball], cell: f32) {
+        for flat in FlatSplat::all_among(balls, cell) {
+            balls[flat.index].splat.lobes = self.lobes(&flat);
+        }
+    }
+
+    /// The surface's face, two flanks that are square to it, and the bevels. Those have the face's normal too, which is
+    /// their mean.
+    fn lobes(&self, flat: &FlatSplat) -> [Lobe; SPLAT_LOBES] {
+        let FlatSplat { evened: splat, normal: face, normal_squares, .. } = *flat;
         let (mut flanks, mut front, mut back) = (Lobes::default(), 0.0, 0.0);
         for lobe in splat.lobes {
             let cosine = face.dot(lobe.normal.into());

@@ -4,15 +4,13 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{cloud::Cloud, exposure, gather, overlap, overlay, shard::Shard, weights::Following};
+use super::{cloud::Cloud, exposure, gather, overlap, overlay, shard_list::ShardList};
 use crate::bake::{bvh::Bvh, context::MeshContext};
 
 /// All of one mesh's.
 #[derive(Default)]
 pub(in crate::bake) struct Shards {
-    pub(super) all: Vec<Shard>,
-    /// For each of those, in a skinned mesh.
-    followings: Vec<Following>,
+    pub(super) all: ShardList,
     bvh: Option<Bvh>,
 }
 
@@ -21,18 +19,16 @@ impl Shards {
     /// another. That depends on the shards of the neighbouring groups too.
     pub fn finish_level(&mut self, mut clouds: Vec<&mut Cloud>, context: &MeshContext) {
         let mut arrivals = Vec::new();
-        for cloud in clouds.iter_mut().filter(|cloud| !cloud.new_shards.is_empty()) {
-            let range = self.all.len()..self.all.len() + cloud.new_shards.len();
+        for cloud in clouds.iter_mut().filter(|cloud| !cloud.new_shards.shards().is_empty()) {
+            let range = self.all.append(std::mem::take(&mut cloud.new_shards));
             cloud.shards.push(range.clone());
             arrivals.push((range, cloud.cell));
-            self.all.extend(std::mem::take(&mut cloud.new_shards));
-            self.followings.extend(std::mem::take(&mut cloud.new_followings));
             self.bvh = None;
         }
         if clouds.is_empty() {
             return;
         }
-        let all = &mut self.all;
+        let all = self.all.shards_mut();
         let bvh = &*self.bvh.get_or_insert_with(|| Bvh::new(all.len(), |index| all[index as usize].positions()));
         let measure = |(range, cell): &(Range<usize>, f32)| exposure::measure(&all[range.clone()], all, bvh, *cell);
         let measured: Vec<_> = arrivals.par_iter().map(measure).collect();
@@ -40,9 +36,9 @@ impl Shards {
             all[range].iter_mut().zip(exposures.unwrap_or_default()).for_each(|(shard, it)| shard.exposure = it);
         }
         clouds.into_par_iter().with_max_len(1).for_each(|cloud| {
-            gather::fill(cloud, all, &self.followings, context);
-            overlap::correct(cloud, all, bvh);
-            overlay::correct(cloud, all, bvh, &context.palette);
+            gather::fill(cloud, &self.all, context);
+            overlap::correct(cloud, self.all.shards(), bvh);
+            overlay::correct(cloud, self.all.shards(), bvh, &context.palette);
         });
     }
 }

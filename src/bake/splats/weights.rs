@@ -13,7 +13,6 @@ use super::{
 use crate::{
     asset::LOCAL_RADIUS,
     bake::{
-        context::MeshContext,
         distance::nearest,
         skin::{Skinning, will_part},
     },
@@ -35,7 +34,7 @@ pub(in crate::bake) struct Following {
 
 impl Following {
     /// For a shard of this triangle. Its middle bends where the triangle would stay straight.
-    fn of_shard(shard: &Shard, triangle: &Dissolved, skin: &Skinning) -> Self {
+    pub(super) fn of_shard(shard: &Shard, triangle: &Dissolved, skin: &Skinning) -> Self {
         let [a, b, c] = triangle.corners.map(|corner| (Vec3A::from(corner.position), skin.get(corner.point)));
         let at = nearest(shard.middle() - a.0, [b.0 - a.0, c.0 - a.0]);
         let corners = [(1.0 - at.x - at.y, a), (at.x, b), (at.y, c)];
@@ -49,17 +48,6 @@ impl Following {
         let error =
             |(shard, _): &(Self, f32)| shard.error + skin.bend(&shard.weights, &[(1.0, (center.into(), weights))]);
         Self { weights, error: shards.iter().map(error).fold(0.0, f32::max) }
-    }
-}
-
-/// In a skinned mesh, finds what the last `shards` follow: those that have no entry in `followings` yet. They were cut
-/// from `triangle`.
-pub(super) fn add(triangle: &Dissolved, context: &MeshContext, shards: &mut [Shard], followings: &mut Vec<Following>) {
-    let Some(skin) = &context.skin else { return };
-    for shard in &mut shards[followings.len()..] {
-        let following = Following::of_shard(shard, triangle, skin);
-        shard.leader = following.weights.leader();
-        followings.push(following);
     }
 }
 
