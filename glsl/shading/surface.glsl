@@ -259,13 +259,13 @@ Surface surfaceOfTriangle(Triangle triangle, ivec2 pixel) {
 Surface surfaceOfSplat(PlacedCluster placed, uint index, ivec2 pixel) {
     Surface surface;
     Splat splat = splatOf(placed.item.cluster, placed.cluster, index);
-    SplatView seen = viewOf(clipFromSplat(placed, index), splat);
+    mat3x4 blend = blendOfSplat(placed, index);
+    SplatView seen = viewOf(clipFromSplat(placed, blend), splat);
     SplatLook look = lookOf(splat, seen.to_eye);
     vec3 offset = stoppingPoint(seen, nearestOnRay(seen, pixel), planeOf(splat, look, seen.to_eye));
     refineForLight(look, splat, seen.to_eye);
     vec3 local = splat.center + offset * splat.radius;
     if (isSkinned(placed.instance)) {
-        mat3x4 blend = blendAt(placed.instance, placed.item.cluster, placed.cluster, index);
         local = applyJoint(blend, local);
         look.normals = normalAxesOf(blend) * look.normals;
     }

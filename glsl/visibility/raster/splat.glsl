@@ -47,7 +47,7 @@ PixelBox pixelsOf(SplatView seen) {
 PlacedSplat placeSplat(PlacedCluster owner, uint id) {
     Splat splat = splatOf(owner.item.cluster, owner.cluster, triangleOf(id));
     PlacedSplat placed;
-    placed.seen = viewOf(clipFromSplat(owner, triangleOf(id)), splat);
+    placed.seen = viewOf(clipFromSplat(owner, blendOfSplat(owner, triangleOf(id))), splat);
     SplatLook look = lookOf(splat, placed.seen.to_eye);
     placed.plane = planeOf(splat, look, placed.seen.to_eye);
     placed.optical_depth = look.optical_depth;

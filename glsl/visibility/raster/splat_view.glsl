@@ -15,13 +15,14 @@ struct SplatView {
     mat2x3 across; // the steps, square to `to_eye`, from one pixel's ray to the next
 };
 
-// From the space that a cluster's splat is stored in. It moves as a vertex does, so all of its ball has one blend of joints.
-mat4 clipFromSplat(PlacedCluster placed, uint index) {
-    mat4 clipFromLocal = placed.clip_from_local;
-    if (isSkinned(placed.instance)) {
-        clipFromLocal *= mat4(transpose(blendAt(placed.instance, placed.item.cluster, placed.cluster, index)));
-    }
-    return clipFromLocal;
+// A splat moves as a vertex does, so all of its ball has one blend of joints.
+mat3x4 blendOfSplat(PlacedCluster placed, uint index) {
+    return isSkinned(placed.instance) ? blendAt(placed.instance, placed.item.cluster, placed.cluster, index) : mat3x4(1);
+}
+
+// From the space that a splat with this blend is stored in.
+mat4 clipFromSplat(PlacedCluster placed, mat3x4 blend) {
+    return isSkinned(placed.instance) ? placed.clip_from_local * mat4(transpose(blend)) : placed.clip_from_local;
 }
 
 SplatView viewOf(mat4 clipFromLocal, Splat splat) {
