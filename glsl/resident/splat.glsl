@@ -70,12 +70,17 @@ float depthFor(float coverage) {
     return -log(1 - min(coverage, MOST_FILL));
 }
 
-// For a sheet of bricks or planks, whose first lobe is its face and next two its flanks. Seen aslant, each of those closes
-// its own share of the joints, and shows only there. Takes the lobes' depths and leaves how much shows of each.
+// In a sheet, a last lobe that has the face's normal stands for bevels. Any other is a third flank, as hexagons have.
+bool hasBevels(Splat splat) {
+    return splat.fill > 0 && splat.normals[3] == splat.normals[0];
+}
+
+// For a sheet of bricks or planks, whose first lobe is its face. Seen aslant, each flank closes its own share of the
+// joints, and shows only in those. Takes the lobes' depths and leaves how much shows of each.
 float sheetDepth(Splat splat, vec3 toEye, inout vec4 depths) {
     float cosine = dot(splat.normals[0], toEye);
     vec4 headOn = lobeDepths(splat, splat.normals[0] * sign(cosine)) * abs(cosine);
-    vec4 flanks = (splat.fronts + splat.backs) * vec4(0, 1, 1, 0) + 1e-20;
+    vec4 flanks = (splat.fronts + splat.backs) * vec4(0, 1, 1, hasBevels(splat) ? 0 : 1) + 1e-20;
     vec4 joints = (1 - splat.fill) * flanks / sumOf(flanks);
     vec4 closing = min(splat.fill * (depths - headOn) / sumOf(headOn), joints);
     float asSheet = sumOf(headOn) * depthFor(splat.fill + sumOf(closing)) / depthFor(splat.fill);
@@ -121,8 +126,8 @@ void hideFlanks(inout SplatLook look, Splat splat, vec3 toEye) {
     look.shares = shares / sumOf(shares);
 }
 
-// In a sheet, a last lobe that has the face's normal stands for bevels. Those tilt every way, and the eye sees most of the
-// ones that tilt towards it. At 45 degrees, the mean of what it sees lies about halfway between it and the face.
+// Bevels tilt every way, and the eye sees most of those that tilt towards it. At 45 degrees, the mean of what it sees
+// lies about halfway between it and the face.
 void turnBevels(inout SplatLook look, vec3 toEye) {
     look.normals[3] = normalize(look.normals[3] + toEye);
 }
@@ -130,8 +135,7 @@ void turnBevels(inout SplatLook look, vec3 toEye) {
 // What only the light needs: it changes neither how much a splat hides, nor where.
 void refineForLight(inout SplatLook look, Splat splat, vec3 toEye) {
     if (splat.crowding > 0) hideFlanks(look, splat, toEye);
-    bool hasBevels = splat.fill > 0 && splat.normals[3] == splat.normals[0];
-    if (hasBevels) turnBevels(look, toEye);
+    if (hasBevels(splat)) turnBevels(look, toEye);
 }
 
 // Where a splat's faces lie, in radii from its centre.

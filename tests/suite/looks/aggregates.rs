@@ -162,6 +162,20 @@ fn bevelled_bricks_let_as_much_sky_through_and_catch_as_much_light() {
     assert_dissolves_to_its_mean(painted(wall, paint(0.5, 0.2, 0.1)), &views, 1000);
 }
 
+#[test]
+fn all_three_flanks_of_hexagonal_pavers_close_their_joints() {
+    // Six sides, and three bands: the back, the flanks and the face.
+    let paver = without_uvs(sheet(6, 3, |uv| {
+        let (side, band) = ((6.0 * uv.x).round() % 6.0, (3.0 * uv.y).round() as usize);
+        let corner = Vec2::from_angle(TAU * (side + 0.5) / 6.0) * [0.0, 0.043, 0.043, 0.0][band];
+        corner.extend([0.0, 0.0, 0.03, 0.03][band])
+    }));
+    let middle = |column: f32, row: f32| Vec2::new(column + (row / 2.0).fract(), 0.866 * row) * 0.09 - 1.5;
+    let placed = |index| moved(paver.clone(), |at| at + middle((index % 33) as f32, (index / 33) as f32).extend(0.0));
+    let paving = painted(joined((0..33 * 38).map(placed)), paint(0.1, 0.1, 0.1));
+    assert_dissolves_to_its_mean(paving, &[(Vec3::new(-0.45, 0.0, 1.0), 10.0)], 1000);
+}
+
 const BRICK: Vec3 = Vec3::new(0.194, 0.094, 0.1);
 
 /// The corners of the bricks of a wall in running bond, 4 wide and high.
