@@ -63,6 +63,10 @@ pub const HAS_LEAN: u32 = 1 << 29;
 /// A weight of 1.
 pub const WHOLE_WEIGHT: u32 = 1 << 15;
 const _: () = assert!(WHOLE_WEIGHT == crate::model::Weights::WHOLE);
+/// A skinned level with this error or more may rely on parts staying where the bind pose has them. It is drawn once the
+/// pose is a few pixels wide.
+pub const PARTING_ERROR: f32 = 1024.0;
+const _: () = assert!(PARTING_ERROR == super::LOCAL_RADIUS / 2.0);
 /// Joints that a set can name, in two bytes each.
 pub const JOINT_SET_SIZE: usize = 8;
 pub const JOINT_SET_WORDS: usize = JOINT_SET_SIZE / 2;

@@ -109,6 +109,7 @@ pub(super) fn halve(
     simplifier.dissolve(cell);
     // The splats have set the error, so what they lie on or among may as well use it.
     simplifier.collapse_down_to(simplifier.triangles() / 4, SPARE_ERROR_A_CELL * cell);
+    // Shards take their corners' own weights, which finishing replaces with merged ones.
     let cloud = gatherer.gather(dissolving, cell, context);
     let (patch, mut errors) = simplifier.finish();
     errors.looks = errors.looks.max(ERROR_A_CELL * cell);

@@ -160,7 +160,9 @@ pub struct PoseRecord {
     /// Where the sets of its mesh's groups, and those of its nodes' children, start among the joint sets.
     pub first_group_set: u32,
     pub first_child_set: u32,
-    pub padding: UVec2,
+    /// In place of `error_scale` for the coarsest levels. It is greater if the pose throws the mesh's parts apart.
+    pub parting_error_scale: f32,
+    pub padding: u32,
 }
 
 /// From a mesh's local space to a posed one.

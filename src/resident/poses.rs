@@ -3,12 +3,12 @@
 use std::{collections::HashMap, ops::Range};
 
 use bytemuck::Zeroable;
-use glam::{DAffine3, DVec3, UVec2, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::layout::{JointRecord, PoseRecord};
 use crate::{
     Result,
-    asset::{BakedMesh, Hinge, JointSet, greatest_stretch},
+    asset::{BakedMesh, Hinge, JointSet, LOCAL_RADIUS, greatest_stretch},
     gpu::{Commands, Gpu, Table},
     scene::{SceneMesh, posed_bounds},
 };
@@ -119,13 +119,15 @@ impl LocalPose {
             let strain = hinge.strain(&posed, 1.0);
             (strain.turn / hinge.allowed.turn).max(strain.travel / hinge.allowed.travel)
         };
+        let error_scale = skin.hinges.iter().map(overstrain).fold(1.0, f32::max);
         let header = PoseRecord {
             extent: (extent + slack).as_vec3(),
-            error_scale: skin.hinges.iter().map(overstrain).fold(1.0, f32::max),
+            error_scale,
             sphere: source.center().extend(source.extent().length() + slack).as_vec4(),
             first_group_set: 0,
             first_child_set: mesh.groups.len() as u32,
-            padding: UVec2::ZERO,
+            parting_error_scale: error_scale.max(source.extent().length() as f32 / LOCAL_RADIUS),
+            padding: 0,
         };
         // A joint that nothing follows may be anywhere, but a weight of zero must still add zero.
         let records =

@@ -53,7 +53,7 @@ float projectedPixels(Eye eye, InstanceRecord instance, vec4 localSphere, float 
 float errorPixels(Eye eye, InstanceRecord instance, vec4 lodSphere, uvec4 jointSet, float error) {
     if (!isSkinned(instance)) return projectedPixels(eye, instance, lodSphere, error);
     PoseRecord pose = poseOf(instance);
-    precise float posedError = error * pose.error_scale;
+    precise float posedError = error * (error < PARTING_ERROR ? pose.error_scale : pose.parting_error_scale);
     if (!isPerspective(eye)) return pixelsOver(eye, instance, vec2(1), posedError);
 
     vec2 least = vec2(namesJoints(jointSet) ? 1e38 : 0);

@@ -14,8 +14,8 @@ use super::{
 pub(super) const CELL_BITS: u32 = 10;
 /// A shard is dealt out to the cells in pieces of this share of one.
 pub(super) const PIECE_SHARE: f32 = 0.2;
-/// A cell has at most this many splats. With more paints than that, colours are mixed; with more materials, the rarer
-/// ones lend their colour to the commonest.
+/// A cell has at most this many splats for each zone and leading joint. With more paints than that, colours are mixed;
+/// with more materials, the rarer ones lend their colour to the commonest.
 const MOST_PAINTS: usize = 4;
 /// Overlays have as many more on each side of their surface, until the grid is down to this many cells a side.
 const LEAST_CELLS_FOR_OVERLAYS: f32 = 3.0;

@@ -16,6 +16,7 @@ mod grille;
 mod lobes;
 mod overlap;
 mod overlay;
+mod parting;
 mod paving;
 mod rays;
 mod scatter;

@@ -9,13 +9,12 @@ use super::{
     arrangement::{self, Arrangement},
     cloud::{Ball, Cloud},
     footing::Zone,
-    grille,
+    grille, parting,
     rays::{RayWindow, Tally},
     shard::Shard,
     sheet::{self, SHEET_COVERAGE},
-    weights::{self, PARTING_ERROR},
 };
-use crate::bake::bvh::Bvh;
+use crate::{asset::PARTING_ERROR, bake::bvh::Bvh};
 
 /// Splats that speak for a large cloud, which is a haze if they stop less than this share of the rays.
 const SAMPLED_SPLATS: usize = 24;
@@ -44,7 +43,7 @@ pub(super) fn correct(cloud: &mut Cloud, shards: &[Shard], bvh: &Bvh) {
             // Strays show no ripple, but either side of a wall does.
             if 3 * balls.len() > unburied {
                 cloud.error = cloud.error.max(arrangement.error_a_cell() * cloud.cell);
-                if arrangement != Arrangement::AtRandom && weights::may_part(balls, &window) {
+                if parting::would_show(balls, arrangement, &window) {
                     cloud.error = cloud.error.max(PARTING_ERROR);
                 }
             }

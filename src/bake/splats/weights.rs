@@ -5,25 +5,11 @@
 
 use glam::{Vec3, Vec3A};
 
-use super::{
-    cloud::Ball,
-    rays::RayWindow,
-    shard::{Dissolved, Shard},
-};
+use super::shard::{Dissolved, Shard};
 use crate::{
-    asset::LOCAL_RADIUS,
-    bake::{
-        distance::nearest,
-        skin::{Skinning, will_part},
-    },
+    bake::{distance::nearest, skin::Skinning},
     model::Weights,
 };
-
-/// A sheet or a grille covers what it does by the exact spacing of its parts. If a pose can change that, its splats have this
-/// error, and so are drawn only once the mesh is a few pixels wide.
-pub(super) const PARTING_ERROR: f32 = LOCAL_RADIUS / 2.0;
-/// Rays for each splat that look for the shards of another joint.
-const NEIGHBOUR_RAYS: usize = 4;
 
 /// Some weights, and how far a pose may take a point that has them from the source.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,14 +35,4 @@ impl Following {
             |(shard, _): &(Self, f32)| shard.error + skin.bend(&shard.weights, &[(1.0, (center.into(), weights))]);
         Self { weights, error: shards.iter().map(error).fold(0.0, f32::max) }
     }
-}
-
-/// Whether a pose may move these splats against each other, or against the shards that lie among them.
-pub(super) fn may_part<'a>(balls: &[&mut Ball], window: &impl Fn(&Ball) -> RayWindow<'a>) -> bool {
-    let Some(Following { weights, .. }) = balls[0].following else { return false };
-    balls.iter().any(|ball| {
-        let mut meets_another = false;
-        window(ball).for_each_crossed(None, NEIGHBOUR_RAYS, |shard| meets_another |= shard.leader != weights.leader());
-        meets_another || ball.following.is_some_and(|own| will_part(&own.weights, &weights))
-    })
 }

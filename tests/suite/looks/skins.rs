@@ -1,7 +1,7 @@
 //! Many small things dissolve in a skinned mesh too, and their splats go where the joints take them.
 
 use vkgrit::{
-    glam::{DAffine3, DQuat, DVec3},
+    glam::{DAffine3, DQuat, DVec3, UVec3},
     import::{Armature, ArmatureNode, Joint, Mesh, Weights},
 };
 
@@ -40,4 +40,18 @@ fn a_wall_that_is_pulled_apart_opens_its_joints() {
     let pull = ArmatureNode { translation: DVec3::X * 0.6, ..ArmatureNode::default() };
     let pulled = skinned(wall, pull, |vertex, _| (vertex / vertices_a_brick % 30) as f32 / 29.0);
     assert_simplifies_unseen(pulled, &[(Vec3::Z, 7.5)], 0.02, 900 * 12);
+}
+
+#[test]
+fn a_block_that_bursts_shows_the_cubes_that_it_hid() {
+    let corners: Vec<_> = (0..512).map(|index| UVec3::new(index % 8, index / 8 % 8, index / 64).as_vec3()).collect();
+    let mut block = joined(corners.iter().map(|&corner| moved(cube(), |at| (corner + 0.95 * at - 4.0) * 0.1)));
+    let vertices_a_cube = cube().positions.len();
+    block.weights =
+        (0..block.positions.len()).map(|vertex| Weights::new([((vertex / vertices_a_cube) as u16, 1.0)])).collect();
+    block.joints = (0..512).map(|node| Joint { node, node_from_mesh: DAffine3::IDENTITY }).collect();
+    let thrown = |&corner: &Vec3| ArmatureNode { translation: (corner.as_dvec3() - 4.0) * 0.3, ..Default::default() };
+    let armature = Armature { nodes: corners.iter().map(thrown).collect(), ..Armature::default() };
+    let burst = Model { armature, materials: vec![paint(0.02, 0.02, 0.02)], ..model(block) };
+    assert_simplifies_unseen(burst, &[(ASLANT, 12.0), (ASLANT, 20.0)], 0.02, 512 * 12);
 }
