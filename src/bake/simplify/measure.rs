@@ -24,7 +24,7 @@ use crate::bake::{
 /// In a pixel this share of a triangle's longest edge, only the triangle's mean look can be told.
 const BLUR_SHARE: f32 = 0.3;
 /// The contrast between unlike materials or textures, beyond what their colours and normals show.
-const MATERIAL_CONTRAST: f32 = 0.75;
+pub(super) const MATERIAL_CONTRAST: f32 = 0.75;
 /// Against all the witnesses, the weight of the look that a side would have without them.
 const PRIOR_SHARE: f32 = 0.02;
 
@@ -39,7 +39,7 @@ impl Collapse {
         }
         let distance = self.land_samples(surface, allowed);
         self.fit_sides(surface);
-        let looks = self.look_error(surface, context).max(self.shift_error(surface, context));
+        let looks = self.look_error(surface, context).max(self.seam_error(surface, context));
         let posed = self.posed_distance(surface, context.skin.as_ref());
         let mut errors = Errors { distance, looks, border: self.border_error(surface), posed };
         // Among compact triangles that stay well within the allowed distance, the witnesses have seen all there is.
@@ -50,7 +50,7 @@ impl Collapse {
     }
 
     /// No change of look costs more.
-    fn blur(&self) -> f32 {
+    pub fn blur(&self) -> f32 {
         BLUR_SHARE * self.fan.iter().map(Blade::squared_length).fold(0.0, f32::max).sqrt()
     }
 
@@ -157,26 +157,6 @@ impl Collapse {
         }
         let of_blade = |(blade, sum): (&Blade, f32)| sum.min(BLUR_SHARE.powi(2) * blade.squared_length());
         self.fan.iter().zip(sums).map(of_blade).fold(slide, f32::max).sqrt()
-    }
-
-    /// Of the area that passes from one side of a seam to another. Thin lines would otherwise starve, each step
-    /// moving their sides by too little to count.
-    fn shift_error(&self, surface: &EditableSurface, context: &MeshContext) -> f32 {
-        if self.sides.wedges.len() == 1 {
-            return 0.0;
-        }
-        let [all_before, all_after] = self.areas(surface, |_| true);
-        let of_side = |(index, side): (usize, &Wedge)| {
-            let contrast_to = |other: &Wedge| {
-                let is_unlike = side.vertex.material != other.vertex.material;
-                side.look.contrast_to(other.look, context) + if is_unlike { MATERIAL_CONTRAST } else { 0.0 }
-            };
-            let [before, after] = self.areas(surface, |it| it == Some(index));
-            (after / all_after - before / all_before).abs()
-                * self.sides.wedges.iter().map(contrast_to).fold(0.0, f32::max)
-        };
-        let shifted = self.sides.wedges.iter().enumerate().map(of_side).fold(0.0, f32::max) * all_after.sqrt() / 2.0;
-        shifted.min(self.blur())
     }
 
     /// Lying on the surface is not enough for an outline: a notch or a hole may have been filled, or a notch cut.

@@ -31,6 +31,7 @@ mod probes;
 mod quadric;
 mod queue;
 mod sample;
+mod seams;
 mod sides;
 mod surface;
 mod swell;

@@ -1,5 +1,7 @@
 //! Bumps, creases, paint and thin materials stay, or fade to their average.
 
+use std::f32::consts::TAU;
+
 use vkgrit::{
     glam::{EulerRot, Quat, Vec2},
     import::{Mesh, Surface},
@@ -9,6 +11,14 @@ use super::*;
 
 fn square(cells: u32, height: impl Fn(Vec2) -> f32) -> Mesh {
     without_uvs(sheet(cells, cells, |uv| (2.0 * uv - 1.0).extend(height(2.0 * uv - 1.0))))
+}
+
+/// Gives the second material to the quads of a sheet that are picked by their first corner.
+fn paint_second(sheet: &mut Mesh, is_picked: impl Fn(u32) -> bool) {
+    sheet.triangles.sort_by_key(|triangle| is_picked(triangle[0]));
+    let (others, all) = (sheet.triangles.partition_point(|triangle| !is_picked(triangle[0])), sheet.triangles.len());
+    sheet.surfaces =
+        vec![Surface { triangles: 0..others, material: 0 }, Surface { triangles: others..all, material: 1 }];
 }
 
 #[test]
@@ -37,6 +47,18 @@ fn creases_of_a_few_degrees_stay() {
         0.02,
         200,
     );
+}
+
+#[test]
+fn the_rim_of_a_coin_does_not_smear_over_its_face() {
+    // Three bands of slivers: the back, the rim and the face.
+    let coin = sheet(200, 3, |uv| {
+        let band = (3.0 * uv.y).round() as usize;
+        (Vec2::from_angle(TAU * uv.x.fract()) * [0.0, 1.0, 1.0, 0.0][band]).extend([-0.165, -0.165, 0.165, 0.165][band])
+    });
+    let coin = Mesh { is_faceted: true, ..without_uvs(coin) };
+    let model = Model { materials: vec![paint(0.6, 0.6, 0.6)], ..model(coin) };
+    assert_simplifies_unseen(model, &[(ASLANT, 7.0), (ASLANT, 10.0), (Vec3::Z, 10.0)], 0.02, 300);
 }
 
 #[test]
@@ -95,6 +117,17 @@ fn fine_stripes_fade_without_blotches() {
 }
 
 #[test]
+fn wavy_lines_of_paint_do_not_bunch_up() {
+    let mut plane = moved(without_uvs(sheet(80, 140, |uv| (2.0 * uv - 1.0).extend(0.0))), |at| {
+        at + Vec3::Y * 0.1 * (6.0 * at.x).sin()
+    });
+    paint_second(&mut plane, |corner| corner / 81 % 5 == 0);
+    let model = Model { materials: vec![paint(0.02, 0.1, 0.02), paint(0.9, 0.8, 0.8)], ..model(plane) };
+    // The first view is the worst, where they begin to fade. If each could wander by a pixel, 12% would be wrong.
+    assert_simplifies_unseen(model, &[(Vec3::Z, 2.8), (ASLANT, 3.8), (Vec3::Z, 5.2)], 0.03, 1000);
+}
+
+#[test]
 fn paint_leaves_no_streak() {
     let mut plane = square(120, |_| 0.0);
     let is_painted =
@@ -116,11 +149,7 @@ fn light_lines_on_dark_paint_have_no_halo() {
 #[test]
 fn thin_lines_of_another_material_tint_what_they_lie_in() {
     let mut plane = square(120, |_| 0.0);
-    let is_line = |triangle: &[u32; 3]| (triangle[0] % 121 + triangle[0] / 121).is_multiple_of(6);
-    plane.triangles.sort_by_key(is_line);
-    let (others, all) = (plane.triangles.partition_point(|it| !is_line(it)), plane.triangles.len());
-    plane.surfaces =
-        vec![Surface { triangles: 0..others, material: 0 }, Surface { triangles: others..all, material: 1 }];
+    paint_second(&mut plane, |corner| (corner % 121 + corner / 121).is_multiple_of(6));
     // They differ in more than colour, so they cannot simply become one material.
     let materials = vec![paint(0.8, 0.8, 0.8), Material { roughness: 0.7, ..paint(0.0, 0.3, 0.0) }];
     assert_simplifies_unseen(Model { materials, ..model(plane) }, &[(Vec3::Z, 2.0), (Vec3::Z, 6.0)], 0.02, 1500);
