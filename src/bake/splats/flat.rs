@@ -1,5 +1,7 @@
 //! Finds the splats whose shards lie in one surface, and picks a few of those to speak for the rest.
 
+use std::f32::consts::PI;
+
 use glam::{Mat3A, Vec3A};
 use rayon::prelude::*;
 
@@ -27,6 +29,8 @@ pub(super) struct FlatSplat {
     pub evened: Splat,
     /// The mean outer product of the same shards' normals.
     pub normal_squares: Mat3A,
+    /// How many cells of the surface there are for each splat. Between bars that stand far apart, it is their pitch.
+    pub spacing: f32,
     /// The mean optical depth of those round it.
     density: f32,
     /// From their middle. It is farthest at the surface's edge.
@@ -111,6 +115,7 @@ impl FlatSplat {
                 normal: plane.normal,
                 evened,
                 normal_squares,
+                spacing: PI * by_distance[count - 1].0 / (count as f32 * cell * cell),
                 density,
                 offset: scatter.mean_offset().length(),
             }

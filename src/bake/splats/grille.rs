@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::{
     cloud::Ball,
     flat::{FlatSample, FlatSplat, Probe},
-    rays::Tally,
+    rays::{Tally, WindowPlane},
     sequence::EvenPoints,
 };
 use crate::asset::{Grille, Splat};
@@ -23,6 +23,8 @@ use crate::asset::{Grille, Splat};
 const DIRECTIONS: usize = 512;
 const LEAST_COSINE: f32 = 0.2;
 const RAYS: usize = 16;
+/// Seen aslant, a window stretches over a few bars. Round just one it would close, however far off the next one stands.
+const STRETCH_A_SPACING: f32 = 2.0;
 /// Directions that see about the same area are summed, this many at a time.
 const DIRECTIONS_A_BIN: usize = 16;
 /// A grille fits those rays this many times as well as parts that lie at random do.
@@ -54,7 +56,9 @@ impl GrilleFit {
             let to_eye = balls[splat.index].footing.keep_above(direction_to(splat.normal, directions.at(index)));
             let closed = Grille { normal: splat.normal.into(), crowding: sample.relative_density(splat) }
                 .closed(&splat.evened, to_eye.into());
-            Sight { closed, tally: window.in_plane(splat.normal).shifted(index).cast(Some(-to_eye), RAYS) }
+            let plane =
+                WindowPlane { normal: splat.normal, most_stretch: (STRETCH_A_SPACING * splat.spacing).max(1.0) };
+            Sight { closed, tally: window.in_plane(plane).shifted(index).cast(Some(-to_eye), RAYS) }
         };
         fit(&binned((0..DIRECTIONS).into_par_iter().map(sight).collect()))
     }

@@ -24,14 +24,30 @@ pub(super) struct Tally {
     pub first_depths: f32,
 }
 
+/// The plane that a window lies in.
+#[derive(Clone, Copy)]
+pub(super) struct WindowPlane {
+    pub normal: Vec3A,
+    /// Seen aslant, the window grows longer so as to look as wide, up to this many times.
+    pub most_stretch: f32,
+}
+
+impl WindowPlane {
+    fn stretch(self, offset: Vec3A, direction: Vec3A) -> Vec3A {
+        let along = direction.reject_from_normalized(self.normal).normalize_or_zero();
+        let stretch = self.normal.dot(direction).abs().recip().min(self.most_stretch);
+        offset + offset.project_onto_normalized(along) * (stretch - 1.0)
+    }
+}
+
 pub(super) struct RayWindow<'a> {
     center: Vec3A,
     /// Shards that a support hides from there do not count.
     footing: Footing,
     pub cell: f32,
     radius: f32,
-    /// The normal of the plane that the window lies in. With none, it faces each ray.
-    plane: Option<Vec3A>,
+    /// With none, the window faces each ray.
+    plane: Option<WindowPlane>,
     points: EvenPoints,
     shards: &'a [Shard],
     bvh: &'a Bvh,
@@ -62,8 +78,8 @@ impl<'a> RayWindow<'a> {
     }
 
     /// The same laid in a plane. Its rays are long enough to pass through a layer of a cell on either side.
-    pub fn in_plane(&self, normal: Vec3A) -> Self {
-        Self { plane: Some(normal), ..*self }
+    pub fn in_plane(&self, plane: WindowPlane) -> Self {
+        Self { plane: Some(plane), ..*self }
     }
 
     /// Along `direction`, or else every way.
@@ -110,10 +126,14 @@ impl<'a> RayWindow<'a> {
             let z = 2.0 * height - 1.0;
             (Vec2::from_angle(TAU * heading) * (1.0 - z * z).sqrt()).extend(z).into()
         });
-        let (right, up) = self.plane.unwrap_or(direction).any_orthonormal_pair();
+        let (right, up) = self.plane.map_or(direction, |plane| plane.normal).any_orthonormal_pair();
         let aside = Vec2::from_angle(TAU * around) * radial.sqrt() * self.radius;
-        let reach = self.cell / self.plane.map_or(1.0, |normal| normal.dot(direction).abs());
-        Ray { origin: self.center + right * aside.x + up * aside.y, direction, reach }
+        let offset = right * aside.x + up * aside.y;
+        let (offset, reach) = match self.plane {
+            Some(plane) => (plane.stretch(offset, direction), self.cell / plane.normal.dot(direction).abs()),
+            None => (offset, self.cell),
+        };
+        Ray { origin: self.center + offset, direction, reach }
     }
 
     fn trace(&self, ray: Ray, is_picked: impl Fn(&Shard) -> bool, tally: &mut Tally) {

@@ -247,6 +247,15 @@ fn round_bars_that_stand_close_shut_out_the_sky() {
 }
 
 #[test]
+fn bars_that_stand_far_apart_stay_open_aslant() {
+    // Each is in many pieces, so they dissolve in cells that are much finer than their pitch.
+    let start = |index: u32| Vec3::new((index % 16) as f32 * 0.125 - 1.0, (index / 16) as f32 * 0.15 - 2.4, 0.0);
+    let fence = joined((0..16 * 32).map(|index| moved(tube(0.0075, 0.12, 12), |at| at + start(index))));
+    let views = [(Vec3::new(0.0, 2.0, 1.0), 2.6), (Vec3::new(0.1, 3.5, 1.0), 2.6)];
+    assert_dissolves_to_its_mean(painted(fence, paint(0.02, 0.02, 0.02)), &views, 4000);
+}
+
+#[test]
 fn a_grating_stays_under_its_cover() {
     let cover = without_uvs(sheet(1, 1, |uv| (5.0 * uv - 2.5).extend(0.04)));
     let materials = vec![paint(0.02, 0.02, 0.02), paint(0.8, 0.8, 0.8)];
