@@ -7,7 +7,7 @@
 // One thread draws a splat of up to this many pixels a side.
 const int SMALL_SPLAT_SIDE = 16;
 
-// With a greater optical depth, a splat's opacity varies much within a pixel.
+// With a greater optical depth, a splat's opacity varies much within a pixel. So does a thin one's, which is drawn smaller.
 const float DENSE_DEPTH = 0.7;
 
 struct PlacedSplat {
@@ -62,7 +62,7 @@ void drawSplatAt(PlacedSplat splat, ivec2 pixel) {
     float inside = max(1 - dot(nearest, nearest), 0);
     float opacity = 1 - exp(-splat.optical_depth * inside * inside);
     uint seed = hash(splat.seed + pixelNumber(pixel));
-    if (!isAmongNearby(opacity, seed, splat.optical_depth > DENSE_DEPTH)) return;
+    if (!isAmongNearby(opacity, seed, splat.plane.is_thin || splat.optical_depth > DENSE_DEPTH)) return;
 
     // Well inside the bounds that culling relied on, or behind them.
     vec4 clip = transformPoint(splat.seen.clip_from_ball, 0.99 * stoppingPoint(splat.seen, nearest, splat.plane));
