@@ -27,9 +27,7 @@ NodeItem unpackLeafItem(uint64_t packed) {
 
 // The two tests of `mayHoldCut`, for the sphere of the whole mesh.
 LeafRange leavesThatMayHoldCut(InstanceRecord instance, MeshRecord mesh) {
-    // A pose enlarges the greatest errors most.
-    float mostPixels = errorPixels(view.cull, instance, mesh.lod_sphere, ALL_JOINTS, LEEWAY * PARTING_ERROR);
-    float mostPixelsAUnit = mostPixels / PARTING_ERROR;
+    float mostPixelsAUnit = mostErrorPixels(view.cull, instance, mesh.lod_sphere, LEEWAY);
     float leastPixelsAUnit = leastProjectedPixels(view.cull, instance, mesh.lod_sphere, 1 / LEEWAY);
 
     // A binary search for the first leaf whose parents are fine enough.

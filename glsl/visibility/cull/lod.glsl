@@ -48,12 +48,9 @@ float projectedPixels(Eye eye, InstanceRecord instance, vec4 localSphere, float 
     return pixelsOver(eye, instance, divisors, localLength);
 }
 
-// The same for a group's error. Posed, the group lies between the places where its joints take its sphere, and also
+// The same in a skinned instance. Posed, a group lies between the places where its joints take its sphere, and also
 // in the sphere of the whole pose. More joints and a larger sphere can only give more pixels, as the rule needs.
-float errorPixels(Eye eye, InstanceRecord instance, vec4 lodSphere, uvec4 jointSet, float error) {
-    if (!isSkinned(instance)) return projectedPixels(eye, instance, lodSphere, error);
-    PoseRecord pose = poseOf(instance);
-    precise float posedError = error * (error < PARTING_ERROR ? pose.error_scale : pose.parting_error_scale);
+float posedPixels(Eye eye, InstanceRecord instance, vec4 lodSphere, uvec4 jointSet, float posedError) {
     if (!isPerspective(eye)) return pixelsOver(eye, instance, vec2(1), posedError);
 
     vec2 least = vec2(namesJoints(jointSet) ? 1e38 : 0);
@@ -61,7 +58,21 @@ float errorPixels(Eye eye, InstanceRecord instance, vec4 lodSphere, uvec4 jointS
         vec3 center = applyJoint(jointOf(instance, firstJoint(rest)), lodSphere.xyz);
         least = min(least, divisorsIn(eye, instance, vec4(center, lodSphere.w)));
     }
-    return pixelsOver(eye, instance, max(least, divisorsIn(eye, instance, pose.sphere)), posedError);
+    return pixelsOver(eye, instance, max(least, divisorsIn(eye, instance, poseOf(instance).sphere)), posedError);
+}
+
+// For a group's error.
+float errorPixels(Eye eye, InstanceRecord instance, vec4 lodSphere, uvec4 jointSet, float error) {
+    if (!isSkinned(instance)) return projectedPixels(eye, instance, lodSphere, error);
+    PoseRecord pose = poseOf(instance);
+    precise float posedError = error * (error < PARTING_ERROR ? pose.error_scale : pose.parting_error_scale);
+    return posedPixels(eye, instance, lodSphere, jointSet, posedError);
+}
+
+// The most pixels that `errorPixels` can give for each such length in the error of any group inside this sphere.
+float mostErrorPixels(Eye eye, InstanceRecord instance, vec4 localSphere, float localLength) {
+    if (!isSkinned(instance)) return projectedPixels(eye, instance, localSphere, localLength);
+    return posedPixels(eye, instance, localSphere, ALL_JOINTS, localLength * poseOf(instance).parting_error_scale);
 }
 
 // The fewest pixels that `errorPixels` can give for any group inside this sphere.
