@@ -1,5 +1,7 @@
 //! What a collapse does to areas, by which thin things and fine inlays show.
 
+use glam::Vec3A;
+
 use super::{collapse::Collapse, fan::Blade, surface::EditableSurface};
 
 impl Collapse {
@@ -14,6 +16,19 @@ impl Collapse {
     pub fn area_change(&self, surface: &EditableSurface) -> f32 {
         let [before, after] = self.areas(surface, |_| true);
         (after - before).abs() / before
+    }
+
+    /// The same for the area as it is projected, along whichever of their normals that changes most. A plank that is
+    /// pinched flat keeps its area, but not what it covers from the side.
+    pub fn outline_change(&self, surface: &EditableSurface) -> f32 {
+        let olds = || self.affected.iter().map(|old| surface.cross(old.corner / 3));
+        let change_along = |normal: Vec3A| {
+            let before: f32 = olds().map(|cross| cross.dot(normal).abs()).sum();
+            let after: f32 = self.fan.iter().map(|blade| blade.cross().dot(normal).abs()).sum();
+            (after - before).abs()
+        };
+        let greatest = olds().map(Vec3A::normalize_or_zero).map(change_along).fold(0.0, f32::max);
+        greatest / olds().map(Vec3A::length).sum::<f32>()
     }
 
     /// The greatest change in a material's share of the area, against that share or the rest, whichever is less.

@@ -26,8 +26,13 @@ pub(super) struct Blade {
 }
 
 impl Blade {
+    /// Its normal, as long as twice its area.
+    pub fn cross(&self) -> Vec3A {
+        self.spokes[0].cross(self.spokes[1])
+    }
+
     pub fn area(&self) -> f32 {
-        self.spokes[0].cross(self.spokes[1]).length() / 2.0
+        self.cross().length() / 2.0
     }
 
     /// Of its longest edge.

@@ -47,10 +47,10 @@ impl Collapse {
             return 0.0;
         }
         let beside_its_blade = |landing: &Landing| {
-            let [first, second] = self.fan[landing.blade].spokes;
+            let blade = &self.fan[landing.blade];
             let offset = surface.samples[landing.sample as usize].position - self.position;
-            let gap = offset - first * landing.at.x - second * landing.at.y;
-            gap.reject_from_normalized(first.cross(second).normalize_or_zero()).length()
+            let gap = offset - blade.spokes[0] * landing.at.x - blade.spokes[1] * landing.at.y;
+            gap.reject_from_normalized(blade.cross().normalize_or_zero()).length()
         };
         contrast * self.landings.iter().map(beside_its_blade).fold(0.0, f32::max)
     }
