@@ -150,3 +150,16 @@ SplatPlane planeOf(Splat splat, SplatLook look, vec3 toEye) {
     if (splat.fill > 0) return SplatPlane(look.normals[0], splat.relief, true);
     return SplatPlane(look.normals * look.shares, 0, false);
 }
+
+// A wall or a fence is far thinner than its balls, and would swell where it is seen edge on. So below this cosine they
+// narrow across their plane, down to this share of their width.
+const float NARROWING_COSINE = 0.25;
+const float LEAST_WIDTH = 0.2;
+// With less, the parts are a lawn's or a bed of gravel's. They stand at every height, and narrow balls would leave gaps.
+const float LEAST_FENCE_CROWDING = 0.01;
+
+// Across its plane, as a share of its diameter.
+float widthOf(Splat splat, SplatPlane plane, vec3 toEye) {
+    bool isFlat = splat.fill > 0 || splat.crowding > LEAST_FENCE_CROWDING;
+    return isFlat ? clamp(abs(dot(plane.normal, toEye)) / NARROWING_COSINE, LEAST_WIDTH, 1) : 1;
+}

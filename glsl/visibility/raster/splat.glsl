@@ -14,6 +14,7 @@ struct PlacedSplat {
     SplatView seen;
     SplatPlane plane;
     float optical_depth;
+    float narrowing; // how much more a ray's squared height over the plane counts in its distance from the centre
     uint id;
     uint seed;
     PixelBox box;
@@ -50,7 +51,9 @@ PlacedSplat placeSplat(PlacedCluster owner, uint id) {
     placed.seen = viewOf(clipFromSplat(owner, blendOfSplat(owner, triangleOf(id))), splat);
     SplatLook look = lookOf(splat, placed.seen.to_eye);
     placed.plane = planeOf(splat, look, placed.seen.to_eye);
-    placed.optical_depth = look.optical_depth;
+    float width = widthOf(splat, placed.plane, placed.seen.to_eye);
+    placed.optical_depth = look.optical_depth / width;
+    placed.narrowing = 1 / (width * width) - 1;
     placed.id = id;
     placed.seed = seedOf(owner, triangleOf(id));
     placed.box = pixelsOf(placed.seen);
@@ -59,7 +62,8 @@ PlacedSplat placeSplat(PlacedCluster owner, uint id) {
 
 void drawSplatAt(PlacedSplat splat, ivec2 pixel) {
     vec3 nearest = nearestOnRay(splat.seen, pixel);
-    float inside = max(1 - dot(nearest, nearest), 0);
+    float height = dot(nearest, splat.plane.normal);
+    float inside = max(1 - dot(nearest, nearest) - splat.narrowing * height * height, 0);
     float opacity = 1 - exp(-splat.optical_depth * inside * inside);
     uint seed = hash(splat.seed + pixelNumber(pixel));
     if (!isAmongNearby(opacity, seed, splat.plane.is_thin || splat.optical_depth > DENSE_DEPTH)) return;

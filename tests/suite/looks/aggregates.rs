@@ -256,6 +256,22 @@ fn bars_that_stand_far_apart_stay_open_aslant() {
 }
 
 #[test]
+fn planks_keep_their_thickness() {
+    let corner = |plank: u32| Vec3::new(plank as f32 * 0.05 - 2.0, -1.2, 0.0);
+    let fence = joined((0..80).map(|plank| moved(cube(), |at| corner(plank) + at * Vec3::new(0.045, 2.4, 0.0026))));
+    let views = [8.0, 15.0].map(|width| (Vec3::new(2.0, -0.2, 1.0), width));
+    assert_dissolves_to_its_mean(painted(fence, paint(0.2, 0.02, 0.02)), &views, 1000);
+}
+
+#[test]
+fn a_wall_that_is_seen_nearly_edge_on_does_not_swell() {
+    // It runs down the middle of a column of pixels, and fills about half of that.
+    let brick = moved(cube(), |at| at * BRICK.with_z(0.03) + 0.11 * Vec3::Z);
+    let wall = joined(bond().map(|corner| moved(brick.clone(), |at| corner + at)));
+    assert_dissolves_to_its_mean(painted(wall, paint(0.3, 0.1, 0.05)), &[(Vec3::new(1.0, 0.0, 0.03), 12.0)], 1000);
+}
+
+#[test]
 fn a_grating_stays_under_its_cover() {
     let cover = without_uvs(sheet(1, 1, |uv| (5.0 * uv - 2.5).extend(0.04)));
     let materials = vec![paint(0.02, 0.02, 0.02), paint(0.8, 0.8, 0.8)];
