@@ -11,7 +11,7 @@ use vkgrit::{
 use super::*;
 use crate::meddler::{Fault, meddle};
 
-const SUITE_VERSION: u32 = 6;
+const SUITE_VERSION: u32 = 7;
 
 /// For each scene of the quick suite, its source triangles and those drawn. If these change, so has what a score
 /// means: raise the suite's version, and measure the results that are shipped again.
