@@ -258,7 +258,7 @@ fn bars_that_stand_far_apart_stay_open_aslant() {
 #[test]
 fn planks_keep_their_thickness() {
     let corner = |plank: u32| Vec3::new(plank as f32 * 0.05 - 2.0, -1.2, 0.0);
-    let fence = joined((0..80).map(|plank| moved(cube(), |at| corner(plank) + at * Vec3::new(0.045, 2.4, 0.0026))));
+    let fence = joined((0..80).map(|plank| moved(cube(), |at| corner(plank) + at * Vec3::new(0.045, 2.4, 0.0018))));
     let views = [8.0, 15.0].map(|width| (Vec3::new(2.0, -0.2, 1.0), width));
     assert_dissolves_to_its_mean(painted(fence, paint(0.2, 0.02, 0.02)), &views, 1000);
 }
