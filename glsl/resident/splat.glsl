@@ -160,6 +160,6 @@ const float LEAST_FENCE_CROWDING = 0.01;
 
 // Across its plane, as a share of its diameter.
 float widthOf(Splat splat, SplatPlane plane, vec3 toEye) {
-    bool isFlat = splat.fill > 0 || splat.crowding > LEAST_FENCE_CROWDING;
-    return isFlat ? clamp(abs(dot(plane.normal, toEye)) / NARROWING_COSINE, LEAST_WIDTH, 1) : 1;
+    bool narrows = splat.fill > 0 || splat.crowding > LEAST_FENCE_CROWDING;
+    return narrows ? clamp(abs(dot(plane.normal, toEye)) / NARROWING_COSINE, LEAST_WIDTH, 1) : 1;
 }

@@ -69,7 +69,8 @@ float errorPixels(Eye eye, InstanceRecord instance, vec4 lodSphere, uvec4 jointS
     return posedPixels(eye, instance, lodSphere, jointSet, posedError);
 }
 
-// The most pixels that `errorPixels` can give for each such length in the error of any group inside this sphere.
+// The most pixels that `errorPixels` can give for an error of `localLength`, however large a one it is part of, and
+// whichever group inside this sphere has it.
 float mostErrorPixels(Eye eye, InstanceRecord instance, vec4 localSphere, float localLength) {
     if (!isSkinned(instance)) return projectedPixels(eye, instance, localSphere, localLength);
     return posedPixels(eye, instance, localSphere, ALL_JOINTS, localLength * poseOf(instance).parting_error_scale);

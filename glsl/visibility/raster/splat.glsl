@@ -7,7 +7,8 @@
 // One thread draws a splat of up to this many pixels a side.
 const int SMALL_SPLAT_SIDE = 16;
 
-// With a greater optical depth, a splat's opacity varies much within a pixel. So does a thin one's, which is drawn smaller.
+// With a greater optical depth, a splat's opacity varies much within a pixel. So does that of most thin ones: the bake
+// gives sheets and grilles a larger error, which keeps their balls to about a pixel.
 const float DENSE_DEPTH = 0.7;
 
 struct PlacedSplat {

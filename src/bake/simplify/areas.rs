@@ -20,7 +20,7 @@ impl Collapse {
 
     /// The same for the area as it is projected, along whichever of their normals that changes most. A plank that is
     /// pinched flat keeps its area, but not what it covers from the side.
-    pub fn outline_change(&self, surface: &EditableSurface) -> f32 {
+    pub fn projected_area_change(&self, surface: &EditableSurface) -> f32 {
         let olds = || self.affected.iter().map(|old| surface.cross(old.corner / 3));
         let change_along = |normal: Vec3A| {
             let before: f32 = olds().map(|cross| cross.dot(normal).abs()).sum();

@@ -29,10 +29,8 @@ const AGGREGATE_SHARE: f32 = 0.03;
 const FINE_CELLS: f32 = 5.0;
 /// A flat component is a decal if it has less room than this share of its cell to a layer behind it.
 const DECAL_ROOM_SHARE: f32 = 0.1;
-/// In an aggregate, no collapse changes the area of its triangles by a larger share, ...
+/// In an aggregate, no collapse changes the area of its triangles, or their projected area, by a larger share, ...
 const MOST_AREA_CHANGE: f32 = 0.02;
-/// ... nor what they cover from any one side by this share of that area, ...
-const MOST_OUTLINE_CHANGE: f32 = 0.01;
 /// ... unless it only smooths bumps, and moves the surface by less than this share of the component's cell.
 const BUMP_SHARE: f32 = 0.01;
 /// A sheet with this many holes shows by their area, which is far less than its own. So that may change less.
@@ -174,7 +172,7 @@ impl Components {
         let only_smooths = || distance <= BUMP_SHARE * component.cell && collapse.ends.iter().all(is_inside);
         let moves_cut = || component.is_cut_out() && collapse.ends.iter().any(|&end| self.is_at_cut[end as usize]);
         let covers_otherwise =
-            || collapse.area_change(surface) > most || collapse.outline_change(surface) > MOST_OUTLINE_CHANGE;
+            || collapse.area_change(surface) > most || collapse.projected_area_change(surface) > most;
         self.is_aggregate && (moves_cut() || (!only_smooths() && covers_otherwise()))
     }
 

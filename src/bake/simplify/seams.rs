@@ -9,6 +9,9 @@ use super::{
 };
 use crate::bake::context::MeshContext;
 
+/// A smear lies on a face that is otherwise even, so it shows more than the same turn would among a scan's bumps.
+const SMEAR_WEIGHT: f32 = 2.0;
+
 impl Collapse {
     pub fn seam_error(&self, surface: &EditableSurface, context: &MeshContext) -> f32 {
         let mut error = 0.0;
@@ -60,10 +63,12 @@ impl Collapse {
     fn smear_error(&self, surface: &EditableSurface, context: &MeshContext) -> f32 {
         let of_blade = |blade: &Blade| {
             let before = &surface.wedges[surface.corners[blade.corner as usize].wedge as usize];
-            // It runs along the crease, and is as long as the normal turns.
+            // It runs along the crease, and its length is the sine of the angle by which the normal turns.
             let turn = before.look.mean_normal().cross(self.sides.wedges[blade.side].look.direction());
-            blade.spokes.map(|spoke| spoke.cross(turn).length()).into_iter().fold(0.0, f32::max)
+            let smear = blade.spokes.map(|spoke| spoke.cross(turn).length()).into_iter().fold(0.0, f32::max);
+            // The witnesses have seen as much of it as a compact blade of this area would hold.
+            smear - turn.length() * (2.0 * blade.area()).sqrt()
         };
-        context.normal_weight * self.fan.iter().map(of_blade).fold(0.0, f32::max)
+        SMEAR_WEIGHT * context.normal_weight * self.fan.iter().map(of_blade).fold(0.0, f32::max)
     }
 }
