@@ -25,6 +25,10 @@ const AGGREGATE_CELLS: f32 = 200.0;
 const LEAST_CELLS_A_COMPONENT: f32 = 9.0;
 /// ... and have this share of its area. The specks that float round a scan have less.
 const AGGREGATE_SHARE: f32 = 0.03;
+/// So is one that has this share of its area in wires that go on in other groups. Those cannot be widened again.
+const WIRE_SHARE: f32 = 0.25;
+/// A wire would fill this many cells, as one of 20 diameters does.
+const LEAST_WIRE_CELLS: f32 = 10.0;
 /// Components are fine if the group is this many of their cells wide.
 const FINE_CELLS: f32 = 5.0;
 /// A flat component is a decal if it has less room than this share of its cell to a layer behind it.
@@ -136,7 +140,8 @@ impl Components {
         let cells: f32 = fine().map(Component::cells).sum();
         let [fine_area, area]: [f32; 2] = [fine().map(|it| it.area).sum(), components.iter().map(|it| it.area).sum()];
         let has_many_parts = cells > AGGREGATE_CELLS && fine_area > AGGREGATE_SHARE * area;
-        let is_aggregate = has_splats || has_many_parts || components.iter().any(Component::is_cut_out);
+        let has_wires = fine().filter(|it| it.is_part_of_wire()).map(|it| it.area).sum::<f32>() > WIRE_SHARE * area;
+        let is_aggregate = has_splats || has_many_parts || has_wires || components.iter().any(Component::is_cut_out);
         Self { is_aggregate, indices, is_at_cut, components }
     }
 
@@ -240,8 +245,14 @@ impl Component {
         1 - self.euler_characteristic
     }
 
+    /// As a net or a welded grating has.
+    fn has_many_holes(&self) -> bool {
+        self.holes() >= MANY_HOLES && !self.is_branched
+    }
+
+    /// Whether it is a sheet with many holes, and no solid.
     fn is_perforated(&self) -> bool {
-        self.holes() >= MANY_HOLES && self.open > self.bending.abs() && !self.is_branched
+        self.has_many_holes() && self.open > self.bending.abs()
     }
 
     /// Whether a mask cuts a fine pattern into it, and not just an outline.
@@ -249,9 +260,13 @@ impl Component {
         self.cut > self.bending.abs() + self.open + self.shared && self.cut_area > CUT_OUT_SHARE * self.area
     }
 
+    fn is_part_of_wire(&self) -> bool {
+        self.shared > 0.0 && self.area > LEAST_WIRE_CELLS * self.cell * self.cell
+    }
+
     /// How many it would fill. A hole counts for as much as a leaf.
     fn cells(&self) -> f32 {
-        let parts = if self.is_perforated() { self.holes() } else { 1 };
+        let parts = if self.has_many_holes() { self.holes() } else { 1 };
         (self.area / (self.cell * self.cell)).max(LEAST_CELLS_A_COMPONENT * parts as f32)
     }
 
@@ -286,7 +301,7 @@ impl Component {
         // Area over the integral of curvature. Bumps add nothing to that, since they turn both ways.
         let curvature = self.bending.abs() + self.open + if self.is_cut_out() { self.cut } else { 0.0 };
         // A scrap of a wide surface that lies mostly in other groups would leave a hole, unless it has many already.
-        let is_mostly_here = curvature > 4.0 * self.shared || self.is_perforated() || self.is_cut_out();
+        let is_mostly_here = curvature > 4.0 * self.shared || self.has_many_holes() || self.is_cut_out();
         let by_thickness = if is_mostly_here { CELL_OVER_THICKNESS * self.area / curvature } else { f32::MAX };
         if self.is_glass { f32::MAX } else { by_thickness.min((self.island_area / CELLS_IN_AN_ISLAND).sqrt()) }
     }
