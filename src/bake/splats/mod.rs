@@ -26,6 +26,7 @@ mod shard_list;
 mod sheet;
 mod store;
 mod tent;
+mod unevenness;
 mod weights;
 
 pub(super) use self::{

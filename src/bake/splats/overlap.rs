@@ -13,6 +13,7 @@ use super::{
     rays::{RayWindow, Tally},
     shard::Shard,
     sheet::{self, SHEET_COVERAGE},
+    unevenness,
 };
 use crate::{asset::PARTING_ERROR, bake::bvh::Bvh};
 
@@ -80,6 +81,7 @@ fn correct_zone<'a>(
     let mut gains: Vec<f32> =
         balls.par_iter_mut().map(|ball| measure(&window(ball), ball, rays, arrangement)).collect();
     let sheet_share = sheet::unify(&mut balls, &mut gains);
+    unevenness::correct(&mut balls, window);
     let is_even = sheet_share.is_some_and(|share| arrangement == Arrangement::Sheet || share > TUFT_SHEET_SHARE);
     balls.iter_mut().zip(gains).for_each(|(ball, gain)| ball.amplify(gain));
     match arrangement {

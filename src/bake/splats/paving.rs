@@ -25,8 +25,10 @@ const LEAST_COVERAGE_OF_BARS: f32 = 0.55;
 const FLAT_SHARE_OF_BARS: f32 = 0.75;
 /// Along some axis, the normals of those have at most this mean square.
 const BAR_NORMAL_SQUARE: f32 = 0.05;
-/// A face with such a cosine to the surface is a bevel. With a smaller share of those, parts keep the lobes they have.
-const BEVEL_COSINES: Range<f32> = 0.4..0.92;
+/// A face with a smaller cosine to the surface is a flank.
+pub(super) const FLANK_COSINE: f32 = 0.4;
+/// One with such a cosine is a bevel. With a smaller share of those, parts keep the lobes they have.
+const BEVEL_COSINES: Range<f32> = FLANK_COSINE..0.92;
 const LEAST_BEVEL_SHARE: f32 = 0.03;
 /// Rays for each window: head on, and every way.
 const HEAD_ON_RAYS: usize = 64;

@@ -96,6 +96,12 @@ impl<'a> RayWindow<'a> {
         tally
     }
 
+    /// The share of the rays whose first shard is one that is picked.
+    pub fn share_first_stopped_by(&self, direction: Vec3A, rays: usize, is_picked: impl Fn(&Shard) -> bool) -> f32 {
+        let firsts = (0..rays).filter_map(|index| self.first_shard(self.ray(Some(direction), index)));
+        firsts.filter(|shard| is_picked(shard)).map(|shard| shard.opacity).sum::<f32>() / rays as f32
+    }
+
     /// Of the shards of one material that the rays cross, from either side, as far as they are exposed.
     pub fn mean_color(&self, direction: Option<Vec3A>, rays: usize, material: u32) -> Option<Vec3> {
         let mut sum = Vec4::ZERO;
@@ -136,13 +142,30 @@ impl<'a> RayWindow<'a> {
         Ray { origin: self.center + offset, direction, reach }
     }
 
+    /// The shard that is crossed, if it shows from that side.
+    fn seen_at(&self, crossing: &RayCrossing) -> Option<&'a Shard> {
+        let shard = &self.shards[crossing.triangle as usize];
+        ((crossing.is_front || shard.is_double_sided) && self.footing.is_seen_with(shard.footing)).then_some(shard)
+    }
+
+    fn first_shard(&self, ray: Ray) -> Option<&'a Shard> {
+        let (mut first, mut least_depth) = (None, f32::INFINITY);
+        self.bvh.crossings(&ray, |crossing| {
+            if let Some(shard) = self.seen_at(&crossing).filter(|_| crossing.along < least_depth) {
+                (first, least_depth) = (Some(shard), crossing.along);
+            }
+            ControlFlow::Continue(())
+        });
+        first
+    }
+
     fn trace(&self, ray: Ray, is_picked: impl Fn(&Shard) -> bool, tally: &mut Tally) {
         let mut passed = 1.0;
         let mut crossings = 0.0;
         let mut first = ray.reach;
-        self.bvh.crossings(&ray, |RayCrossing { triangle, along: depth, is_front }| {
-            let shard = &self.shards[triangle as usize];
-            if (is_front || shard.is_double_sided) && self.footing.is_seen_with(shard.footing) && is_picked(shard) {
+        self.bvh.crossings(&ray, |crossing| {
+            if let Some(shard) = self.seen_at(&crossing).filter(|shard| is_picked(shard)) {
+                let depth = crossing.along;
                 passed *= 1.0 - shard.opacity;
                 first = first.min(depth);
                 crossings += shard.opacity;

@@ -20,6 +20,8 @@ const COLOR_WINDOW: f32 = 0.95;
 const COLOR_RAYS: usize = 64;
 /// Lobes with a greater cosine belong to the same sheet.
 const SAME_SHEET_COSINE: f32 = 0.95;
+/// A splat with less of its area in that lobe holds the tips of something that stands on the sheet.
+const LEAST_JOINING_SHARE: f32 = 0.1;
 /// Rays that tell whether shards are a sheet, and that then measure it: the last percent of its coverage shows.
 const TRIAL_RAYS: usize = 12;
 const SHEET_RAYS: usize = 256;
@@ -98,8 +100,10 @@ fn even_out(balls: &mut [&mut Ball], gains: &mut [f32], typical: &Splat) -> f32 
 /// At a wall's edge rays pass beside the bricks, but the flanks there are as hidden as those of a `typical` splat.
 /// Returns whether this one was such a splat, or one that a few rays took for no sheet.
 fn join_sheet(splat: &mut Splat, typical: &Splat) -> bool {
+    let total = splat.total_depth();
     let is_face = |lobe: &Lobe| {
-        lobe.front + lobe.back > 0.0 && lobe.normal.dot(typical.lobes[0].normal).abs() > SAME_SHEET_COSINE
+        lobe.front + lobe.back > LEAST_JOINING_SHARE * total
+            && lobe.normal.dot(typical.lobes[0].normal).abs() > SAME_SHEET_COSINE
     };
     let face = splat.lobes.iter().position(is_face).filter(|_| splat.fill < typical.fill - EDGE_COVERAGE);
     let Some(face) = face else { return false };
