@@ -29,8 +29,6 @@ const OPAQUE_CROSSINGS: f32 = 2.5;
 const SOLID_CROSSINGS: f32 = 1.5;
 /// If fewer are stopped, it gets more.
 const ENOUGH_HITS: f32 = 3.0;
-/// Up to this share of the splats in dense tufts of needles pass for a sheet too, but no ripple would show there.
-const TUFT_SHEET_SHARE: f32 = 0.5;
 
 pub(super) fn correct(cloud: &mut Cloud, shards: &[Shard], bvh: &Bvh) {
     let shards_a_splat = cloud.shards.iter().map(ExactSizeIterator::len).sum::<usize>() / cloud.balls.len();
@@ -80,12 +78,11 @@ fn correct_zone<'a>(
     let rays = (LEAST_RAYS * shards_a_splat.isqrt()).clamp(LEAST_RAYS, MOST_RAYS);
     let mut gains: Vec<f32> =
         balls.par_iter_mut().map(|ball| measure(&window(ball), ball, rays, arrangement)).collect();
-    let sheet_share = sheet::unify(&mut balls, &mut gains);
+    let is_sheet = sheet::unify(&mut balls, &mut gains);
     unevenness::correct(&mut balls, window);
-    let is_even = sheet_share.is_some_and(|share| arrangement == Arrangement::Sheet || share > TUFT_SHEET_SHARE);
     balls.iter_mut().zip(gains).for_each(|(ball, gain)| ball.amplify(gain));
     match arrangement {
-        _ if is_even => Arrangement::Sheet,
+        _ if is_sheet => Arrangement::Sheet,
         Arrangement::Grille => Arrangement::Grille,
         Arrangement::Sheet | Arrangement::AtRandom => Arrangement::AtRandom,
     }
@@ -100,7 +97,7 @@ fn measure(window: &RayWindow, ball: &mut Ball, rays: usize, arrangement: Arrang
         tally = window.cast(None, rays);
     }
     let may_be_sheet = !is_opaque && (arrangement == Arrangement::Sheet || tally.coverage() > SHEET_COVERAGE);
-    let as_sheet = if may_be_sheet { sheet::measure(window, ball) } else { None };
+    let as_sheet = if may_be_sheet { sheet::measure(window, ball, arrangement) } else { None };
     // A sheet needs its hidden flanks, to close its joints.
     if as_sheet.is_none() && arrangement != Arrangement::Sheet && tally.density() > SOLID_CROSSINGS {
         ball.splat.lobes = ball.exposed_lobes.unwrap_or(ball.splat.lobes);

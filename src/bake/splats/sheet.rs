@@ -3,8 +3,10 @@
 use glam::Vec3A;
 
 use super::{
+    arrangement::Arrangement,
     cloud::{Ball, radius_for},
     rays::{RayWindow, Tally},
+    shard::Shard,
 };
 use crate::asset::{Lobe, Splat};
 
@@ -29,11 +31,13 @@ const SHEET_RAYS: usize = 256;
 pub(super) const SHEET_COVERAGE: f32 = 0.45;
 /// ... and are one if the depths at which they do have a standard deviation of less than this many cells.
 const SHEET_THICKNESS: f32 = 0.33;
+/// Unless the cloud is known to be paved, faces along the sheet must stop this share of those. A rope's do not.
+const LEAST_FLAT_SHARE: f32 = 0.6;
 /// A wall is even, so the least ripple from the grid shows on it unless a pixel spans a whole cell.
 pub(super) const SHEET_ERROR_A_CELL: f32 = 1.25;
 
 /// If the splat is part of a sheet, notes that in it, and returns what rays meet head on.
-pub(super) fn measure(window: &RayWindow, ball: &mut Ball) -> Option<Tally> {
+pub(super) fn measure(window: &RayWindow, ball: &mut Ball, arrangement: Arrangement) -> Option<Tally> {
     let splat = &mut ball.splat;
     let lobes = splat.lobes;
     let area = |index: usize| lobes[index].front + lobes[index].back;
@@ -46,6 +50,11 @@ pub(super) fn measure(window: &RayWindow, ball: &mut Ball) -> Option<Tally> {
     let face = (0..3).find(is_face)?;
     let over = |cells: f32, rays| window.over(cells).cast(head_on(face), rays);
     let wide = over(SHEET_WINDOW, SHEET_RAYS);
+    let is_flat = |shard: &Shard| shard.normal().dot(lobes[face].normal.into()).abs() > SAME_SHEET_COSINE;
+    let flat_coverage = || window.over(SHEET_WINDOW).cast_at(head_on(face), SHEET_RAYS / 4, is_flat).coverage();
+    if arrangement != Arrangement::Sheet && flat_coverage() < LEAST_FLAT_SHARE * wide.coverage() {
+        return None;
+    }
     let narrow = over(EDGE_WINDOW, SHEET_RAYS / 4);
     let is_at_edge = narrow.coverage() > wide.coverage() + EDGE_COVERAGE
         && over(OUTER_WINDOW, SHEET_RAYS).coverage() < wide.coverage() - EDGE_COVERAGE / 2.0;
@@ -66,11 +75,11 @@ fn is_sheet(tally: &Tally, cell: f32) -> bool {
     tally.coverage() > SHEET_COVERAGE && mean_square - mean * mean < (SHEET_THICKNESS * cell).powi(2)
 }
 
-/// Makes one even sheet of a cloud's splats, if enough of them are part of one. It then returns their share.
-pub(super) fn unify(balls: &mut [&mut Ball], gains: &mut [f32]) -> Option<f32> {
+/// Makes one even sheet of a cloud's splats, if enough of them are part of one. Returns whether it did.
+pub(super) fn unify(balls: &mut [&mut Ball], gains: &mut [f32]) -> bool {
     let mut sheets: Vec<_> = balls.iter().map(|ball| ball.splat).filter(|splat| splat.fill > 0.0).collect();
     if 4 * sheets.len() <= balls.len() {
-        return None;
+        return false;
     }
     sheets.sort_by(|a, b| a.fill.total_cmp(&b.fill));
     let typical = &sheets[sheets.len() / 2];
@@ -80,7 +89,7 @@ pub(super) fn unify(balls: &mut [&mut Ball], gains: &mut [f32]) -> Option<f32> {
             *own_gain = gain;
         }
     }
-    Some(sheets.len() as f32 / balls.len() as f32)
+    true
 }
 
 /// Fills that are near the `typical` one differ only by where the joints lay in their windows, and would show as blots.

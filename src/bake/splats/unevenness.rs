@@ -22,8 +22,8 @@ const HEADINGS: usize = 8;
 const RAYS: usize = 8;
 /// Of those directions with the sheet's normal.
 const ASLANT_COSINE: f32 = 0.35;
-/// Faces that keep more of their fill are level. So few rays could not tell the difference.
-const LEVEL_SHARE: f32 = 0.8;
+/// Where faces keep more of their fill, most of the flanks are hidden, and a lower fill would show too much of those.
+const LEVEL_SHARE: f32 = 0.5;
 /// With none, a splat would be no sheet.
 const LEAST_FILL: f32 = 0.02;
 
