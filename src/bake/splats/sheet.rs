@@ -8,7 +8,7 @@ use super::{
     rays::{RayWindow, Tally},
     shard::Shard,
 };
-use crate::asset::{Lobe, Splat};
+use crate::asset::{Lobe, SPLAT_LOBES, Splat};
 
 /// A sheet is measured over more, or its fill would vary with where the joints happen to lie.
 const SHEET_WINDOW: f32 = 0.95;
@@ -20,6 +20,8 @@ const EDGE_COVERAGE: f32 = 0.08;
 /// Its colour is the mean over this many cells, by this many rays.
 const COLOR_WINDOW: f32 = 0.95;
 const COLOR_RAYS: usize = 64;
+/// A face has this share of the largest lobe's area. The spines of books have far less than their sides.
+const LEAST_FACE_SHARE: f32 = 0.07;
 /// Lobes with a greater cosine belong to the same sheet.
 const SAME_SHEET_COSINE: f32 = 0.95;
 /// A splat with less of its area in that lobe holds the tips of something that stands on the sheet.
@@ -45,9 +47,10 @@ pub(super) fn measure(window: &RayWindow, ball: &mut Ball, arrangement: Arrangem
         let Lobe { normal, front, back } = lobes[index];
         Some(Vec3A::from(if front >= back { -normal } else { normal }))
     };
-    let is_face =
-        |&index: &usize| 4.0 * area(index) > area(0) && is_sheet(&window.cast(head_on(index), TRIAL_RAYS), window.cell);
-    let face = (0..3).find(is_face)?;
+    let is_face = |&index: &usize| {
+        area(index) > LEAST_FACE_SHARE * area(0) && is_sheet(&window.cast(head_on(index), TRIAL_RAYS), window.cell)
+    };
+    let face = (0..SPLAT_LOBES).find(is_face)?;
     let over = |cells: f32, rays| window.over(cells).cast(head_on(face), rays);
     let wide = over(SHEET_WINDOW, SHEET_RAYS);
     let is_flat = |shard: &Shard| shard.normal().dot(lobes[face].normal.into()).abs() > SAME_SHEET_COSINE;
