@@ -10,10 +10,6 @@ use vkgrit::{
 
 use super::*;
 
-fn painted(mesh: Mesh, material: Material) -> Model {
-    Model { materials: vec![material], ..model(mesh) }
-}
-
 #[test]
 fn leaves_stay_as_dense() {
     let green = Material { double_sided: true, ..paint(0.03, 0.25, 0.03) };

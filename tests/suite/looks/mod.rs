@@ -6,11 +6,13 @@ mod layers;
 mod skins;
 mod supports;
 mod surfaces;
+mod uneven;
+mod wires;
 
 use vkgrit::{
     Camera, Gpu, GpuOptions, Projection, Renderer, Scene, Settings,
     glam::{UVec2, Vec3},
-    import::{Material, Model},
+    import::{Material, Mesh, Model},
     render::{FrameReport, Raster, quality::Reference},
     scene::Span,
 };
@@ -26,6 +28,10 @@ const ASLANT: Vec3 = Vec3::new(0.6, 0.35, 0.72);
 /// Matte.
 fn paint(red: f32, green: f32, blue: f32) -> Material {
     Material { base_color: [red, green, blue, 1.0].into(), roughness: 0.9, ..Material::default() }
+}
+
+fn painted(mesh: Mesh, material: Material) -> Model {
+    Model { materials: vec![material], ..model(mesh) }
 }
 
 /// Asserts that at most `limit` of the pixels are wrong in each view of the origin, given by its direction and width.
