@@ -174,7 +174,9 @@ impl Components {
         let most = if component.is_perforated() { MOST_AREA_CHANGE_AMONG_HOLES } else { MOST_AREA_CHANGE };
         // A hole's corner can slide along its side, and so widen it, without leaving any sample.
         let is_inside = |&end: &u32| surface.border_marks_at(end).next().is_none();
-        let only_smooths = || distance <= BUMP_SHARE * component.cell && collapse.ends.iter().all(is_inside);
+        // A short scrap of a wire cannot dissolve yet, but is no thicker for that.
+        let bump = BUMP_SHARE * component.cell.min(component.cell_by_thickness());
+        let only_smooths = || distance <= bump && collapse.ends.iter().all(is_inside);
         let moves_cut = || component.is_cut_out() && collapse.ends.iter().any(|&end| self.is_at_cut[end as usize]);
         let covers_otherwise =
             || collapse.area_change(surface) > most || collapse.projected_area_change(surface) > most;
@@ -260,6 +262,11 @@ impl Component {
         self.cut > self.bending.abs() + self.open + self.shared && self.cut_area > CUT_OUT_SHARE * self.area
     }
 
+    /// Whether it bends all the way round, for longer than it is wide.
+    fn is_tube(&self) -> bool {
+        self.bending.abs() > self.shared
+    }
+
     fn is_part_of_wire(&self) -> bool {
         self.shared > 0.0 && self.area > LEAST_WIRE_CELLS * self.cell * self.cell
     }
@@ -297,12 +304,20 @@ impl Component {
         }
     }
 
+    /// Its integral. Bumps add nothing to that, since they turn both ways.
+    fn curvature(&self) -> f32 {
+        self.bending.abs() + self.open + if self.is_cut_out() { self.cut } else { 0.0 }
+    }
+
+    fn cell_by_thickness(&self) -> f32 {
+        CELL_OVER_THICKNESS * self.area / self.curvature()
+    }
+
     fn least_cell(&self) -> f32 {
-        // Area over the integral of curvature. Bumps add nothing to that, since they turn both ways.
-        let curvature = self.bending.abs() + self.open + if self.is_cut_out() { self.cut } else { 0.0 };
         // A scrap of a wide surface that lies mostly in other groups would leave a hole, unless it has many already.
-        let is_mostly_here = curvature > 4.0 * self.shared || self.has_many_holes() || self.is_cut_out();
-        let by_thickness = if is_mostly_here { CELL_OVER_THICKNESS * self.area / curvature } else { f32::MAX };
+        let is_mostly_here =
+            self.curvature() > 4.0 * self.shared || self.is_tube() || self.has_many_holes() || self.is_cut_out();
+        let by_thickness = if is_mostly_here { self.cell_by_thickness() } else { f32::MAX };
         if self.is_glass { f32::MAX } else { by_thickness.min((self.island_area / CELLS_IN_AN_ISLAND).sqrt()) }
     }
 }
