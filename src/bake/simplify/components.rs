@@ -25,7 +25,7 @@ const AGGREGATE_CELLS: f32 = 200.0;
 const LEAST_CELLS_A_COMPONENT: f32 = 9.0;
 /// ... and have this share of its area. The specks that float round a scan have less.
 const AGGREGATE_SHARE: f32 = 0.03;
-/// So is one that has this share of its area in wires that go on in other groups. Those cannot be widened again.
+/// So is one with this share of its area in wires or strips that go on in other groups, and so cannot be widened again.
 const WIRE_SHARE: f32 = 0.25;
 /// A wire would fill this many cells, as one of 20 diameters does.
 const LEAST_WIRE_CELLS: f32 = 10.0;
@@ -40,6 +40,9 @@ const BUMP_SHARE: f32 = 0.01;
 /// A sheet with this many holes shows by their area, which is far less than its own. So that may change less.
 const MANY_HOLES: i32 = 16;
 const MOST_AREA_CHANGE_AMONG_HOLES: f32 = 0.004;
+/// A part is built, and not scanned, if this share of its edges turn by less than this.
+const BUILT_SHARE: f32 = 0.15;
+const FLAT_TURN: f32 = 1e-3;
 /// Once a mask cuts this share of the triangles, fewer of them could not follow its pattern.
 const CUT_OUT_SHARE: f32 = 0.3;
 /// Elsewhere a component gets its area back once it strays by this share of its cell.
@@ -71,6 +74,9 @@ struct Component {
     room_behind: f32,
     /// Points less edges plus triangles.
     euler_characteristic: i32,
+    edges: u32,
+    /// Those between two triangles that lie in one plane.
+    flat_edges: u32,
     is_branched: bool,
     /// The least cell in which it can dissolve.
     cell: f32,
@@ -252,9 +258,16 @@ impl Component {
         self.holes() >= MANY_HOLES && !self.is_branched
     }
 
-    /// Whether it is a sheet with many holes, and no solid.
+    /// Whether it is a solid plate with many holes, and no scan with as many handles.
+    fn is_drilled(&self) -> bool {
+        self.has_many_holes()
+            && self.open <= self.bending.abs()
+            && self.flat_edges as f32 > BUILT_SHARE * self.edges as f32
+    }
+
+    /// Whether it is a sheet or a plate with many holes.
     fn is_perforated(&self) -> bool {
-        self.has_many_holes() && self.open > self.bending.abs()
+        self.is_drilled() || (self.has_many_holes() && self.open > self.bending.abs())
     }
 
     /// Whether a mask cuts a fine pattern into it, and not just an outline.
@@ -280,6 +293,7 @@ impl Component {
     /// An angle is taken by its chord, from 0 to 2.
     fn add(&mut self, edge: &Edge, surface: &EditableSurface, normals: &[Vec3A]) {
         self.euler_characteristic -= 1;
+        self.edges += 1;
         self.is_branched |= edge.triangles > 2;
         let [first, second] = edge.corners;
         let start = |corner: u32| surface.corners[corner as usize];
@@ -293,6 +307,7 @@ impl Component {
         let own = normals[first as usize / 3];
         let other = normals[second as usize / 3] * agree;
         let turn = own.distance(other);
+        self.flat_edges += u32::from(turn < FLAT_TURN);
         let axis = own.cross(other);
         if edge.triangles > 2 {
             // Faces that cross, as where cubes touch. Those that are back to back add nothing.
@@ -318,6 +333,9 @@ impl Component {
         let is_mostly_here =
             self.curvature() > 4.0 * self.shared || self.is_tube() || self.has_many_holes() || self.is_cut_out();
         let by_thickness = if is_mostly_here { self.cell_by_thickness() } else { f32::MAX };
-        if self.is_glass { f32::MAX } else { by_thickness.min((self.island_area / CELLS_IN_AN_ISLAND).sqrt()) }
+        // A hole's wall and its rims turn opposite ways, so a plate seems thick. Cells then go by the holes' pitch.
+        let by_holes = if self.is_drilled() { (self.area / self.holes() as f32).sqrt() } else { f32::MAX };
+        let by_island = (self.island_area / CELLS_IN_AN_ISLAND).sqrt();
+        if self.is_glass { f32::MAX } else { by_thickness.min(by_holes).min(by_island) }
     }
 }

@@ -1,6 +1,6 @@
 //! Splats whose shards tile a sheet, as the bricks of a wall do. A wall is even, so any noise in them shows.
 
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 
 use super::{
     arrangement::Arrangement,
@@ -35,6 +35,8 @@ pub(super) const SHEET_COVERAGE: f32 = 0.45;
 const SHEET_THICKNESS: f32 = 0.33;
 /// Unless the cloud is known to be paved, faces along the sheet must stop this share of those. A rope's do not.
 const LEAST_FLAT_SHARE: f32 = 0.6;
+/// But round parts do make a sheet if they stop this share of the rays or lie on a support, as a winding does.
+const CLOSED_COVERAGE: f32 = 0.85;
 /// A wall is even, so the least ripple from the grid shows on it unless a pixel spans a whole cell.
 pub(super) const SHEET_ERROR_A_CELL: f32 = 1.25;
 
@@ -55,7 +57,8 @@ pub(super) fn measure(window: &RayWindow, ball: &mut Ball, arrangement: Arrangem
     let wide = over(SHEET_WINDOW, SHEET_RAYS);
     let is_flat = |shard: &Shard| shard.normal().dot(lobes[face].normal.into()).abs() > SAME_SHEET_COSINE;
     let flat_coverage = || window.over(SHEET_WINDOW).cast_at(head_on(face), SHEET_RAYS / 4, is_flat).coverage();
-    if arrangement != Arrangement::Sheet && flat_coverage() < LEAST_FLAT_SHARE * wide.coverage() {
+    let is_closed = wide.coverage() > CLOSED_COVERAGE || ball.footing.up != Vec3::ZERO;
+    if arrangement != Arrangement::Sheet && !is_closed && flat_coverage() < LEAST_FLAT_SHARE * wide.coverage() {
         return None;
     }
     let narrow = over(EDGE_WINDOW, SHEET_RAYS / 4);

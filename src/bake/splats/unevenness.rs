@@ -1,8 +1,8 @@
 //! Sheets whose faces do not lie level: blocks of many heights, or pins on a plate.
 //!
 //! Bricks show their flanks only in the joints, so the share that their faces fill head on is theirs from every side.
-//! But a tall part's flanks also hide the faces round it. Such a sheet gets only the fill that its faces keep when they
-//! are seen aslant. That leaves it as dense head on, and the lower it is, the more nearly the faces count as if they lay
+//! But a tall part's flanks also hide the faces round it. Such a sheet gets only the fill that its flanks leave when it
+//! is seen aslant. That leaves it as dense head on, and the lower it is, the more nearly the faces count as if they lay
 //! at random.
 
 use std::f32::consts::TAU;

@@ -1,4 +1,4 @@
-//! Wires keep their coverage and their light where they are too long for one group, or welded to each other.
+//! Wires keep their coverage and their light where they are too long for one group, or welded into nets and plates.
 
 use std::f32::consts::TAU;
 
@@ -34,7 +34,11 @@ fn a_spiral_of_one_wire_does_not_thin_out() {
     // Facets take many vertices, so each group holds only a short piece.
     let spiral = wire(0.008, 3000, |along| round_y(160.0 * along, 0.2 + along, 0.0));
     let views = [2.4, 6.0].map(|width| (Vec3::new(0.3, 1.0, 0.4), width));
-    assert_dissolves_to_its_mean(painted(faceted(&spiral), paint(0.6, 0.4, 0.1)), &views, 1000);
+    // Where it first dissolves, the grid beats against its turns. A wire that thinned would make most pixels wrong.
+    assert_splats(
+        assert_looks_right(painted(faceted(&spiral), paint(0.6, 0.4, 0.1)), &views, 0.07, CONVERGED_SAMPLES),
+        1000,
+    );
 }
 
 #[test]
@@ -53,4 +57,22 @@ fn a_welded_net_keeps_its_holes() {
     let net = voxels(IVec3::new(151, 151, 1), |at| at.x % 5 == 0 || at.y % 5 == 0);
     let net = moved(net, |at| 0.01 * at - Vec3::new(0.75, 0.75, 0.0));
     assert_dissolves_to_its_mean(painted(net, paint(0.8, 0.8, 0.7)), &[(Vec3::Z, 2.0), (ASLANT, 6.0)], 1000);
+}
+
+#[test]
+fn a_winding_hides_its_core() {
+    let winding = wire(0.02, 3000, |along| round_y(50.0 * TAU * along, 0.52, 2.0 * along - 1.0));
+    let core = moved(tube(0.5, 2.0, 64), |at| Vec3::new(at.z, at.x - 1.0, at.y));
+    let materials = vec![paint(0.8, 0.3, 0.1), paint(0.03, 0.03, 0.03)];
+    let coil = Model { materials, ..model(joined_as_materials([winding, core])) };
+    let views = [3.0, 4.5, 12.0].map(|width| (Vec3::Z, width));
+    assert_splats(assert_looks_right(coil, &views, 0.03, CONVERGED_SAMPLES), 1000);
+}
+
+#[test]
+fn a_solid_plate_keeps_its_small_holes() {
+    let plate = voxels(IVec3::new(100, 100, 1), |at| at.x % 4 != 1 || at.y % 4 != 1);
+    let plate = moved(plate, |at| 0.02 * at - Vec3::new(1.0, 1.0, 0.0));
+    let views = [(Vec3::Z, 4.0), (ASLANT, 4.0), (ASLANT, 8.0)];
+    assert_dissolves_to_its_mean(painted(plate, paint(0.6, 0.6, 0.65)), &views, 1000);
 }
