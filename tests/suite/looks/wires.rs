@@ -66,7 +66,7 @@ fn a_winding_hides_its_core() {
     let materials = vec![paint(0.8, 0.3, 0.1), paint(0.03, 0.03, 0.03)];
     let coil = Model { materials, ..model(joined_as_materials([winding, core])) };
     let views = [3.0, 4.5, 12.0].map(|width| (Vec3::Z, width));
-    assert_splats(assert_looks_right(coil, &views, 0.03, CONVERGED_SAMPLES), 1000);
+    assert_splats(assert_looks_right(coil, &views, 0.03, CONVERGED_SAMPLES), 3000);
 }
 
 #[test]
