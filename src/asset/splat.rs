@@ -17,6 +17,7 @@ pub struct Splat {
     /// A sheet's face is first, and a last one that has the same normal stands for its bevels.
     pub lobes: [Lobe; SPLAT_LOBES],
     /// If the faces tile a sheet along the first lobe, the share of it that they cover; else zero.
+    /// An uneven sheet has less.
     pub fill: f32,
     /// How far that sheet's face stands before the centre, in radii. Bricks would otherwise sink into their mortar.
     pub relief: f32,

@@ -1,4 +1,4 @@
-//! The connected components of a group, and how thin each is.
+//! The connected components of a group, and what the thin ones allow.
 //!
 //! An outline may move by a pixel, but not both outlines of something thinner than that: a wire or a leaf shows by its
 //! area alone. So a thin component keeps its area until it can dissolve, or else is widened to get its area back.
@@ -7,28 +7,21 @@ use glam::Vec3A;
 
 use super::{
     collapse::Collapse,
-    list::NONE,
-    surface::{Edge, EditableSurface, other_corners},
+    component::Component,
+    surface::{Edge, EditableSurface},
 };
 use crate::bake::{bounds::Aabb, context::MeshContext, grid::Grid, islands::Forest, layers::Side};
 
-/// A component dissolves in cells this many times its thickness, which for a wire is its radius.
-const CELL_OVER_THICKNESS: f32 = 5.0;
-/// So does an island with no more area than this many sides of a cell. Finer cells would each see only part of a brick.
-const CELLS_IN_AN_ISLAND: f32 = 2.0;
 /// Bricks that differ only by rounding must dissolve together, or their splats would overlap those that are left.
 const CELL_ROUNDING: f32 = 1.03;
 /// Islands whose areas are within this ratio are taken to be as thick as each other.
 const LIKE_AREA_RATIO: f32 = 1.02;
 /// A group is an aggregate if its fine components would fill this many cells, as twenty leaves or four bars do, ...
 const AGGREGATE_CELLS: f32 = 200.0;
-const LEAST_CELLS_A_COMPONENT: f32 = 9.0;
 /// ... and have this share of its area. The specks that float round a scan have less.
 const AGGREGATE_SHARE: f32 = 0.03;
 /// So is one with this share of its area in wires or strips that go on in other groups, and so cannot be widened again.
 const WIRE_SHARE: f32 = 0.25;
-/// A wire would fill this many cells, as one of 20 diameters does.
-const LEAST_WIRE_CELLS: f32 = 10.0;
 /// Components are fine if the group is this many of their cells wide.
 const FINE_CELLS: f32 = 5.0;
 /// A flat component is a decal if it has less room than this share of its cell to a layer behind it.
@@ -37,14 +30,8 @@ const DECAL_ROOM_SHARE: f32 = 0.1;
 const MOST_AREA_CHANGE: f32 = 0.02;
 /// ... unless it only smooths bumps, and moves the surface by less than this share of the component's cell.
 const BUMP_SHARE: f32 = 0.01;
-/// A sheet with this many holes shows by their area, which is far less than its own. So that may change less.
-const MANY_HOLES: i32 = 16;
+/// A sheet's holes have far less area than it has itself, so among many of those it may change less.
 const MOST_AREA_CHANGE_AMONG_HOLES: f32 = 0.004;
-/// A part is built, and not scanned, if this share of its edges turn by less than this.
-const BUILT_SHARE: f32 = 0.15;
-const FLAT_TURN: f32 = 1e-3;
-/// Once a mask cuts this share of the triangles, fewer of them could not follow its pattern.
-const CUT_OUT_SHARE: f32 = 0.3;
 /// Elsewhere a component gets its area back once it strays by this share of its cell.
 const SHRINKING_SHARE: f32 = 0.1;
 
@@ -54,32 +41,6 @@ pub(in crate::bake) enum Effort {
     Usual,
     /// The level before hardly shrank, so anything may dissolve.
     LastResort,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Component {
-    area: f32,
-    /// Sums over edges of length times turn: convex less concave, and those without one clear way to turn.
-    bending: f32,
-    open: f32,
-    /// The length of the edges at which other groups go on.
-    shared: f32,
-    /// What the outlines that a mask of vertex alpha cuts would add to `open`, if they were edges.
-    cut: f32,
-    /// Of the triangles that those pass through.
-    cut_area: f32,
-    island_area: f32,
-    is_glass: bool,
-    /// The most room that any of its points has towards a layer behind it. Infinite if one has no such layer.
-    room_behind: f32,
-    /// Points less edges plus triangles.
-    euler_characteristic: i32,
-    edges: u32,
-    /// Those between two triangles that lie in one plane.
-    flat_edges: u32,
-    is_branched: bool,
-    /// The least cell in which it can dissolve.
-    cell: f32,
 }
 
 pub(super) struct Components {
@@ -244,98 +205,5 @@ fn match_scraps_to_wholes(components: &mut [Component]) {
         if let Some(like) = wholes.get(next).filter(|whole| whole.island_area <= scrap.island_area * LIKE_AREA_RATIO) {
             scrap.cell = like.cell;
         }
-    }
-}
-
-impl Component {
-    /// A disc's characteristic is 1, and each hole takes one from it.
-    fn holes(&self) -> i32 {
-        1 - self.euler_characteristic
-    }
-
-    /// As a net or a welded grating has.
-    fn has_many_holes(&self) -> bool {
-        self.holes() >= MANY_HOLES && !self.is_branched
-    }
-
-    /// Whether it is a solid plate with many holes, and no scan with as many handles.
-    fn is_drilled(&self) -> bool {
-        self.has_many_holes()
-            && self.open <= self.bending.abs()
-            && self.flat_edges as f32 > BUILT_SHARE * self.edges as f32
-    }
-
-    /// Whether it is a sheet or a plate with many holes.
-    fn is_perforated(&self) -> bool {
-        self.is_drilled() || (self.has_many_holes() && self.open > self.bending.abs())
-    }
-
-    /// Whether a mask cuts a fine pattern into it, and not just an outline.
-    fn is_cut_out(&self) -> bool {
-        self.cut > self.bending.abs() + self.open + self.shared && self.cut_area > CUT_OUT_SHARE * self.area
-    }
-
-    /// Whether it bends all the way round, for longer than it is wide.
-    fn is_tube(&self) -> bool {
-        self.bending.abs() > self.shared
-    }
-
-    fn is_part_of_wire(&self) -> bool {
-        self.shared > 0.0 && self.area > LEAST_WIRE_CELLS * self.cell * self.cell
-    }
-
-    /// How many it would fill. A hole counts for as much as a leaf.
-    fn cells(&self) -> f32 {
-        let parts = if self.has_many_holes() { self.holes() } else { 1 };
-        (self.area / (self.cell * self.cell)).max(LEAST_CELLS_A_COMPONENT * parts as f32)
-    }
-
-    /// An angle is taken by its chord, from 0 to 2.
-    fn add(&mut self, edge: &Edge, surface: &EditableSurface, normals: &[Vec3A]) {
-        self.euler_characteristic -= 1;
-        self.edges += 1;
-        self.is_branched |= edge.triangles > 2;
-        let [first, second] = edge.corners;
-        let start = |corner: u32| surface.corners[corner as usize];
-        let along = surface.position(surface.corners[other_corners(first)[0]]) - surface.position(start(first));
-        if second == NONE {
-            let sum = if surface.is_shared(edge) { &mut self.shared } else { &mut self.open };
-            *sum += 2.0 * along.length();
-            return;
-        }
-        let agree = if start(first).point == start(second).point { -1.0 } else { 1.0 };
-        let own = normals[first as usize / 3];
-        let other = normals[second as usize / 3] * agree;
-        let turn = own.distance(other);
-        self.flat_edges += u32::from(turn < FLAT_TURN);
-        let axis = own.cross(other);
-        if edge.triangles > 2 {
-            // Faces that cross, as where cubes touch. Those that are back to back add nothing.
-            self.open += along.length() * axis.length() * edge.triangles as f32 / 2.0;
-        } else if turn > 1.99 {
-            self.open += along.length() * turn;
-        } else {
-            self.bending += along.length() * turn * axis.dot(along).signum();
-        }
-    }
-
-    /// Its integral. Bumps add nothing to that, since they turn both ways.
-    fn curvature(&self) -> f32 {
-        self.bending.abs() + self.open + if self.is_cut_out() { self.cut } else { 0.0 }
-    }
-
-    fn cell_by_thickness(&self) -> f32 {
-        CELL_OVER_THICKNESS * self.area / self.curvature()
-    }
-
-    fn least_cell(&self) -> f32 {
-        // A scrap of a wide surface that lies mostly in other groups would leave a hole, unless it has many already.
-        let is_mostly_here =
-            self.curvature() > 4.0 * self.shared || self.is_tube() || self.has_many_holes() || self.is_cut_out();
-        let by_thickness = if is_mostly_here { self.cell_by_thickness() } else { f32::MAX };
-        // A hole's wall and its rims turn opposite ways, so a plate seems thick. Cells then go by the holes' pitch.
-        let by_holes = if self.is_drilled() { (self.area / self.holes() as f32).sqrt() } else { f32::MAX };
-        let by_island = (self.island_area / CELLS_IN_AN_ISLAND).sqrt();
-        if self.is_glass { f32::MAX } else { by_thickness.min(by_holes).min(by_island) }
     }
 }

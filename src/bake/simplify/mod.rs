@@ -14,6 +14,7 @@ mod areas;
 mod bend;
 mod blur;
 mod collapse;
+mod component;
 mod components;
 mod cutout;
 mod diffusion;
