@@ -9,7 +9,7 @@ use vkgrit::{
     Result,
     asset::Asset,
     bake::{BakeSettings, bake},
-    glam::{Affine2, DAffine3, IVec3, Vec2, Vec3},
+    glam::{Affine2, DAffine3, Vec2, Vec3},
     image::{ImageFormat, RgbaImage},
     import::{Alpha, Image, Instance, Material, Mesh, Model, Surface, Texture},
 };
@@ -131,21 +131,6 @@ pub fn cube() -> Mesh {
     let corners = (0..8).map(|bits| Vec3::from([1, 2, 4].map(|bit| f32::from(bits & bit != 0))));
     let faces = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
     mesh(corners.collect(), faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect())
-}
-
-/// The surface of the unit cubes that are solid, in a block of this `size` from the origin.
-pub fn voxels(size: IVec3, is_solid: impl Fn(IVec3) -> bool) -> Mesh {
-    let is_solid = |at: IVec3| at.cmpge(IVec3::ZERO).all() && at.cmplt(size).all() && is_solid(at);
-    let places = (0..size.element_product()).map(|it| IVec3::new(it, it / size.x, it / size.x / size.y) % size);
-    let open_faces = |at: IVec3| {
-        let mut cube = cube();
-        cube.triangles.retain(|triangle| {
-            let [a, b, c] = triangle.map(|corner| cube.positions[corner as usize]);
-            !is_solid(at + (b - a).cross(c - a).as_ivec3())
-        });
-        moved(mesh(cube.positions, cube.triangles), |corner| corner + at.as_vec3())
-    };
-    joined(places.filter(|&at| is_solid(at)).map(open_faces))
 }
 
 /// Open at both ends, along X from the origin.

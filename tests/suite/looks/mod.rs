@@ -7,6 +7,7 @@ mod skins;
 mod supports;
 mod surfaces;
 mod uneven;
+mod voxels;
 mod wires;
 
 use vkgrit::{

@@ -2,7 +2,7 @@
 
 use vkgrit::glam::{IVec3, UVec3};
 
-use super::*;
+use super::{voxels::voxels, *};
 
 #[test]
 fn pins_on_a_plate_hide_their_tips_and_the_plate() {

@@ -7,7 +7,7 @@ use vkgrit::{
     import::Mesh,
 };
 
-use super::*;
+use super::{voxels::voxels, *};
 
 /// Six-sided, along a `path` from 0 to 1 that never runs along Y.
 fn wire(radius: f32, segments: u32, path: impl Fn(f32) -> Vec3) -> Mesh {
