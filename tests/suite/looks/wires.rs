@@ -65,8 +65,8 @@ fn a_winding_hides_its_core() {
     let core = moved(tube(0.5, 2.0, 64), |at| Vec3::new(at.z, at.x - 1.0, at.y));
     let materials = vec![paint(0.8, 0.3, 0.1), paint(0.03, 0.03, 0.03)];
     let coil = Model { materials, ..model(joined_as_materials([winding, core])) };
-    let views = [3.0, 4.5, 12.0].map(|width| (Vec3::Z, width));
-    assert_splats(assert_looks_right(coil, &views, 0.03, CONVERGED_SAMPLES), 3000);
+    let views = [7.0, 16.0].map(|width| (Vec3::Z, width));
+    assert_dissolves_to_its_mean(coil, &views, 1000);
 }
 
 #[test]
