@@ -6,15 +6,13 @@
 //! `-2 ln(1 - x/2)`; parts that lie at random are the limit of many sets. One number, the *crowding*, holds both how
 //! dense a grille is and how orderly, and it is fitted to rays. A lawn or a bed of gravel is a grille with next to none.
 
-use std::f32::consts::TAU;
-
-use glam::{Vec2, Vec3, Vec3A};
+use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::{
     cloud::Ball,
     flat::{FlatSample, FlatSplat, Probe},
-    rays::{Tally, WindowPlane},
+    rays::{Tally, WindowPlane, direction_at},
     sequence::EvenPoints,
 };
 use crate::asset::{Grille, Splat};
@@ -84,9 +82,7 @@ pub(super) fn lay_on_support(ball: &mut Ball) {
 /// On either side of a surface, but not along it.
 fn direction_to(normal: Vec3A, [height, heading, side, _]: [f32; 4]) -> Vec3A {
     let cosine = LEAST_COSINE + (1.0 - LEAST_COSINE) * height;
-    let aside = Vec2::from_angle(TAU * heading) * (1.0 - cosine * cosine).sqrt();
-    let (right, up) = normal.any_orthonormal_pair();
-    normal * cosine.copysign(side - 0.5) + right * aside.x + up * aside.y
+    direction_at(normal, cosine.copysign(side - 0.5), heading)
 }
 
 fn binned(mut sights: Vec<Sight>) -> Vec<Sight> {

@@ -40,6 +40,13 @@ impl WindowPlane {
     }
 }
 
+/// With this `cosine` to a normal, and a `heading` round it from 0 to 1.
+pub(super) fn direction_at(normal: Vec3A, cosine: f32, heading: f32) -> Vec3A {
+    let aside = Vec2::from_angle(TAU * heading) * (1.0 - cosine * cosine).sqrt();
+    let (right, up) = normal.any_orthonormal_pair();
+    normal * cosine + right * aside.x + up * aside.y
+}
+
 pub(super) struct RayWindow<'a> {
     center: Vec3A,
     /// Shards that a support hides from there do not count.

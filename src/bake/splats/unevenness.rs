@@ -5,14 +5,12 @@
 //! is seen aslant. That leaves it as dense head on, and the lower it is, the more nearly the faces count as if they lay
 //! at random.
 
-use std::f32::consts::TAU;
-
-use glam::{Vec2, Vec3A};
+use glam::Vec3A;
 
 use super::{
     cloud::Ball,
     paving::FLANK_COSINE,
-    rays::{RayWindow, WindowPlane},
+    rays::{RayWindow, WindowPlane, direction_at},
     shard::Shard,
 };
 
@@ -43,14 +41,13 @@ fn fill_aslant(ball: &Ball, window: &RayWindow) -> f32 {
     let face = Vec3A::from(ball.splat.lobes[0].normal);
     let window = window.in_plane(WindowPlane { normal: face, most_stretch: 1.0 });
     let is_flank = |shard: &Shard| shard.normal().dot(face).abs() < FLANK_COSINE;
-    let (right, up) = face.any_orthonormal_pair();
-    let flanks_from = |side: Vec3A| {
+    let flanks_from = |side: f32| {
         let share_along = |turn: usize| {
-            let aside = Vec2::from_angle(TAU * (turn as f32 + 0.5) / HEADINGS as f32);
-            let to_eye = side * ASLANT_COSINE + (right * aside.x + up * aside.y) * (1.0 - ASLANT_COSINE.powi(2)).sqrt();
+            let to_eye = direction_at(face, side * ASLANT_COSINE, (turn as f32 + 0.5) / HEADINGS as f32);
             window.shifted(turn).share_first_stopped_by(-to_eye, RAYS, is_flank)
         };
         (0..HEADINGS).map(share_along).sum::<f32>() / HEADINGS as f32
     };
-    1.0 - [face, -face].map(|side| flanks_from(ball.footing.keep_above(side))).into_iter().fold(0.0, f32::max)
+    let open_sides = [1.0, -1.0].into_iter().filter(|&side| ball.footing.keep_above(side * face) == side * face);
+    1.0 - open_sides.map(flanks_from).fold(0.0, f32::max)
 }
