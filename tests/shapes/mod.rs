@@ -119,6 +119,13 @@ pub fn unindexed(source: &Mesh) -> Mesh {
     )
 }
 
+/// Each triangle has its own corners, with its own normal.
+pub fn faceted(source: &Mesh) -> Mesh {
+    let facets = unindexed(source);
+    let normal = |&[a, b, c]: &[Vec3; 3]| [(b - a).cross(c - a).normalize_or_zero(); 3];
+    Mesh { normals: facets.positions.as_chunks().0.iter().flat_map(normal).collect(), ..facets }
+}
+
 /// Splits the triangles evenly among `count` materials.
 pub fn with_materials(mesh: Mesh, count: usize) -> Mesh {
     let start = |material: usize| material * mesh.triangles.len() / count;

@@ -55,10 +55,7 @@ fn assert_honest(source: &Mesh, mesh: &BakedMesh) -> Vec<f32> {
 #[test]
 fn a_sphere_simplifies_alike_from_any_format() {
     let indexed = without_uvs(ball(48, 0.0));
-    let mut flat_shaded = unindexed(&indexed);
-    let face_normal = |[a, b, c]: &[Vec3; 3]| [(b - a).cross(c - a).normalize_or_zero(); 3];
-    flat_shaded.normals = flat_shaded.positions.as_chunks().0.iter().flat_map(face_normal).collect();
-    for mesh in [unindexed(&indexed), flat_shaded, indexed] {
+    for mesh in [unindexed(&indexed), faceted(&indexed), indexed] {
         let asset = baked(mesh);
         assert_halves_to_one_root(&asset.meshes[0]);
         let dag = Dag::checked(&asset.meshes[0]);

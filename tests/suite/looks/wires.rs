@@ -19,12 +19,6 @@ fn wire(radius: f32, segments: u32, path: impl Fn(f32) -> Vec3) -> Mesh {
     }))
 }
 
-fn faceted(smooth: &Mesh) -> Mesh {
-    let facets = unindexed(smooth);
-    let normal = |&[a, b, c]: &[Vec3; 3]| [(b - a).cross(c - a).normalize(); 3];
-    Mesh { normals: facets.positions.as_chunks().0.iter().flat_map(normal).collect(), ..facets }
-}
-
 fn round_y(angle: f32, radius: f32, height: f32) -> Vec3 {
     Vec3::new(radius * angle.cos(), height, radius * angle.sin())
 }
