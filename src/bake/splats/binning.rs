@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DMat3, DVec3, IVec3, Mat3A, Vec3A};
+use glam::{DMat3, DVec3, IVec3, Mat3A, Vec3, Vec3A};
 
 use super::{
     footing::{Footing, Zone},
     scatter::flattest_direction,
     shard::{Paint, Shard, Support, for_each_piece},
 };
+use crate::bake::islands::triangle_area;
 
 /// The grid has at most 2 to this power cells a side.
 pub(super) const CELL_BITS: u32 = 10;
@@ -36,6 +37,12 @@ pub(super) struct Face {
 impl From<&Shard> for Face {
     fn from(shard: &Shard) -> Self {
         Self { corners: shard.positions(), paint: shard.paint, footing: shard.footing, leader: shard.leader }
+    }
+}
+
+impl Face {
+    pub fn area(&self) -> f32 {
+        triangle_area(self.corners.map(Vec3::from))
     }
 }
 
@@ -67,7 +74,7 @@ pub(super) struct Binning {
     grid_from_local: Mat3A,
     /// In the grid's axes.
     corner: Vec3A,
-    cell: f32,
+    pub cell: f32,
     /// Within one cell there are no zones or joints, so that a mesh still ends in a few splats.
     spans_cells: bool,
     /// The commonest first.

@@ -5,10 +5,11 @@ use std::f32::consts::PI;
 use glam::{Mat3A, Vec3, Vec3A};
 
 use super::{
-    binning::{Bin, Binning, PIECE_SHARE},
-    cloud::{Ball, ERROR_A_CELL, RADIUS_A_CELL},
+    binning::{Bin, Binning},
+    cloud::Ball,
     footing::{Footing, Zone},
     lobes::Lobes,
+    occupancy::Footprint,
     overlay,
     scatter::{Scatter, outer},
     shard::Shard,
@@ -23,17 +24,11 @@ const LEAST_AGREEMENT: f32 = 0.7;
 const LEAST_HEIGHT: f32 = 0.1;
 /// A cell with less than this share of a neighbour's area gets none of that: it would lend it a sliver's look.
 const LEAST_AREA_SHARE: f32 = 0.02;
-/// In cells, along each axis, from a ball's centre to a piece's middle. Then all of the piece lies within the error of
-/// the ball, before that is lifted off its support.
-const MOST_REACH: f32 = (RADIUS_A_CELL + ERROR_A_CELL - PIECE_SHARE) / SQRT_3;
-const SQRT_3: f32 = 1.732_051;
 
 /// Places are in cells, from its middle.
 pub(super) struct Cell {
-    pub bin: Bin,
+    pub footprint: Footprint,
     pub tent: Tent,
-    min: Vec3A,
-    max: Vec3A,
     scatter: Scatter,
     lobes: Lobes,
     // Sums by area.
@@ -51,12 +46,10 @@ pub(super) struct Cell {
 }
 
 impl Cell {
-    pub fn new(bin: Bin) -> Self {
+    pub fn new(footprint: Footprint) -> Self {
         Self {
-            bin,
+            footprint,
             tent: Tent::default(),
-            min: Vec3A::MAX,
-            max: Vec3A::MIN,
             scatter: Scatter::round(Vec3A::ZERO),
             lobes: Lobes::default(),
             area: 0.0,
@@ -72,8 +65,6 @@ impl Cell {
     }
 
     pub fn add(&mut self, shard: &Shard, normal: Vec3A, place: Vec3A, area: f32) {
-        self.min = self.min.min(place);
-        self.max = self.max.max(place);
         self.scatter.add(place, Mat3A::ZERO, area);
         self.tent.add(place.into(), area);
 
@@ -110,22 +101,17 @@ impl Cell {
         self.area >= LEAST_AREA_SHARE * other.area
     }
 
-    /// That of its `mass`, unless a heavy neighbour would draw it too far from its own pieces.
-    fn center(&self, mass: Mass) -> Vec3A {
-        Vec3A::from(mass.center()).max(self.max - MOST_REACH).min(self.min + MOST_REACH)
-    }
-
     /// It has no way up if its shards are clear of their support, or all round it.
     fn footing(&self) -> Footing {
         let (up, agreement) = (self.ups / self.area).normalize_and_length();
-        let has_up = self.bin.zone != Zone::Clear && agreement > LEAST_AGREEMENT;
+        let has_up = self.footprint.bin.zone != Zone::Clear && agreement > LEAST_AGREEMENT;
         let up = if has_up { up.into() } else { Vec3::ZERO };
-        Footing { up, height: self.heights / self.area, is_buried: self.bin.zone == Zone::Buried }
+        Footing { up, height: self.heights / self.area, is_buried: self.footprint.bin.zone == Zone::Buried }
     }
 
     /// `mass` is what it has once all the cells have handed out their tents.
     pub fn into_ball(mut self, mass: Mass, binning: &Binning, radius: f32, context: &MeshContext) -> Ball {
-        let Bin { paint, zone, .. } = self.bin;
+        let Bin { paint, zone, .. } = self.footprint.bin;
         // The ball's profile, (1 - r²)², averages a third over its disc.
         let depth_an_area = 3.0 / (PI * radius * radius) * (mass.area() / self.area);
         let normal_squares = self.normal_squares / self.area;
@@ -140,7 +126,7 @@ impl Cell {
             .flatten()
             .map(|lift| lift * radius);
         let lacking_height = if footing.is_buried { 0.0 } else { (LEAST_HEIGHT * radius - footing.height).max(0.0) };
-        let center = binning.to_local(self.bin, self.center(mass))
+        let center = binning.to_local(self.footprint.bin, self.footprint.center_near(mass.center().into()))
             + overlay_lift.unwrap_or(Vec3A::from(footing.up) * lacking_height);
         Ball {
             center: context.grid.snap(center, context.grid.step_among(radius / 4.0)).into(),

@@ -2,13 +2,14 @@
 
 use std::{f32::consts::SQRT_2, ops::Range};
 
-use foldhash::{HashMap, HashSet};
+use glam::IVec3;
 
 use super::{
     binning::{Binning, CELL_BITS, Face, PIECE_SHARE},
     cell::Cell,
     cloud::{Ball, Cloud, ERROR_A_CELL},
     footing::{Footing, Surveyor},
+    occupancy::{Home, Occupancy},
     shard::{Dissolved, Paint, Shard, Support, piece_count},
     shard_list::ShardList,
     store::Shards,
@@ -83,17 +84,7 @@ impl<'a> Gatherer<'a> {
         }
         let faces = self.old_shards().map(Face::from).chain(new);
         let binning = Binning::new(faces.clone(), cell);
-        let mut numbers = HashSet::default();
-        // Most pieces lie in the same cell as the one before.
-        let mut last = None;
-        for face in faces {
-            binning.deal(face, COUNTING_PIECE_SHARE, |bin, _, _| {
-                if last.replace(bin.number()) != Some(bin.number()) {
-                    numbers.insert(bin.number());
-                }
-            });
-        }
-        Some(numbers.len())
+        Some(Occupancy::new(faces.map(|face| (face, face.area())), &binning, COUNTING_PIECE_SHARE).hosts.len())
     }
 
     /// There is no cloud if nothing has dissolved. It is [filled](fill) once the whole level's shards are known.
@@ -121,25 +112,27 @@ impl<'a> Gatherer<'a> {
 pub(super) fn fill(cloud: &mut Cloud, store: &ShardList, context: &MeshContext) {
     let shards = cloud.shards.iter().cloned().flatten().map(|index| store.get(index));
     let binning = Binning::new(shards.clone().map(|(shard, _)| Face::from(shard)), cloud.cell);
-    let mut cells = Vec::new();
-    let mut indices = HashMap::default();
-    for (shard, following) in shards.filter(|(shard, _)| shard.area().is_normal()) {
+    let shards = shards.filter(|(shard, _)| shard.area().is_normal());
+    let occupancy =
+        Occupancy::new(shards.clone().map(|(shard, _)| (shard.into(), shard.area())), &binning, PIECE_SHARE);
+    let mut cells: Vec<_> = occupancy.hosts.iter().copied().map(Cell::new).collect();
+    for (shard, following) in shards {
         let (normal, area) = (shard.normal(), shard.area());
         binning.deal(shard.into(), PIECE_SHARE, |bin, place, share| {
-            let index = *indices.entry(bin.number()).or_insert_with(|| {
-                cells.push(Cell::new(bin));
-                cells.len() - 1
-            });
-            cells[index].add(shard, normal, place, area * share);
+            let Home { host, step } = occupancy.home_of(bin).expect("the same pieces were dealt before");
+            cells[host].add(shard, normal, place + step.as_vec3a(), area * share);
             if let Some(following) = following {
-                cells[index].add_following(following, area * share);
+                cells[host].add_following(following, area * share);
             }
         });
     }
 
     let mut masses = vec![Mass::default(); cells.len()];
     for cell in &cells {
-        let beside = |step| indices.get(&cell.bin.beside(step).number()).copied();
+        let beside = |step| {
+            let home = occupancy.home_of(cell.footprint.bin.beside(step))?;
+            (home.step == IVec3::ZERO).then_some(home.host)
+        };
         cell.tent.hand_out(|step| beside(step).filter(|&other| cells[other].can_speak_for(cell)), &mut masses);
     }
 

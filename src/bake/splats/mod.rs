@@ -14,6 +14,7 @@ mod footing;
 mod gather;
 mod grille;
 mod lobes;
+mod occupancy;
 mod overlap;
 mod overlay;
 mod parting;

@@ -44,6 +44,9 @@ pub(super) struct Paint {
 }
 
 impl Paint {
+    #[cfg(test)]
+    pub const PLAIN: Self = Self { material: 0, support: Support::Nothing, color: None };
+
     pub fn of(&Dissolved { ref corners, support }: &Dissolved, palette: &Palette) -> Self {
         let Vertex { material, color, .. } = corners[0];
         let keeps_apart =

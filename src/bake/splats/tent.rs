@@ -36,9 +36,11 @@ impl Tent {
     /// `place` is in cells, from the middle of this one.
     pub fn add(&mut self, place: Vec3, area: f32) {
         let towards = place.signum().as_ivec3();
+        // A guest's pieces lie outside the cell.
+        let away = place.abs().min(Vec3::ONE);
         for corner in 0..8 {
             let leaves = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
-            let weight = Vec3::select(leaves, place.abs(), 1.0 - place.abs()).element_product();
+            let weight = Vec3::select(leaves, away, 1.0 - away).element_product();
             let [x, y, z] = (IVec3::select(leaves, towards, IVec3::ZERO) + 1).as_usizevec3().to_array();
             self.shares[x][y][z].add(place, area * weight);
         }

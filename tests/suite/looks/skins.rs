@@ -53,5 +53,5 @@ fn a_block_that_bursts_shows_the_cubes_that_it_hid() {
     let thrown = |&corner: &Vec3| ArmatureNode { translation: (corner.as_dvec3() - 4.0) * 0.3, ..Default::default() };
     let armature = Armature { nodes: corners.iter().map(thrown).collect(), ..Armature::default() };
     let burst = Model { armature, materials: vec![paint(0.02, 0.02, 0.02)], ..model(block) };
-    assert_simplifies_unseen(burst, &[(ASLANT, 12.0), (ASLANT, 20.0)], 0.02, 512 * 12);
+    assert_dissolves_unseen(burst, &[(ASLANT, 12.0), (ASLANT, 20.0)], 512 * 12);
 }
