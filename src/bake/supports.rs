@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// An island can support another if it has this many times the area.
-const LEAST_AREA_RATIO: f32 = 100.0;
+const LEAST_AREA_RATIO: f32 = 10.0;
 
 /// Supports are looked for in the box round the points that lie this many of a mesh's radii along its axes.
 const NEAR_RADII: f32 = 2.0;

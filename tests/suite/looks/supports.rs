@@ -67,3 +67,16 @@ fn so_does_mortar_that_is_a_mesh_of_its_own_in_other_units_and_mirrored() {
     let wall = Model { meshes: vec![bricks, mortar], instances: instances.into(), materials, ..model(cube()) };
     assert_dissolves_to_its_mean(wall, &[(ASLANT, 11.0)], 4000);
 }
+
+#[test]
+fn a_few_logs_hide_the_board_that_they_are_set_round() {
+    let log = |index: u32| {
+        let around = |uv: Vec2| 0.052 * Vec2::from_angle(TAU * uv.x.fract());
+        sheet(10, 60, |uv| Vec3::new(3.0 * uv.y - 1.5, 0.1 * index as f32 - 1.45 + around(uv).x, around(uv).y))
+    };
+    let board = moved(cube(), |at| (at - 0.5) * Vec3::new(3.0, 3.0, 0.02));
+    let parts = [without_uvs(joined((0..30).map(log))), board];
+    let materials = vec![paint(0.5, 0.35, 0.2), paint(0.9, 0.9, 0.85)];
+    let wall = Model { materials, ..model(joined_as_materials(parts)) };
+    assert_dissolves_to_its_mean(wall, &[(Vec3::Z, 13.0), (ASLANT, 13.0)], 1000);
+}
