@@ -18,9 +18,10 @@ const LEAST_CELLS_A_COMPONENT: f32 = 9.0;
 const LEAST_WIRE_CELLS: f32 = 10.0;
 /// With this many holes, it shows by their area.
 const MANY_HOLES: i32 = 16;
-/// A part is built, and not scanned, if this share of its edges turn by less than this.
+/// A part is built, and not scanned, if this share of its edges are flat, or are creases of over 74 degrees.
 const BUILT_SHARE: f32 = 0.15;
 const FLAT_TURN: f32 = 1e-3;
+const CREASE_TURN: f32 = 1.2;
 /// Once a mask cuts this share of the triangles, fewer of them could not follow its pattern.
 const CUT_OUT_SHARE: f32 = 0.3;
 
@@ -43,8 +44,8 @@ pub(super) struct Component {
     /// Points less edges plus triangles.
     pub euler_characteristic: i32,
     pub edges: u32,
-    /// Those between two triangles that lie in one plane.
-    pub flat_edges: u32,
+    /// Those between two triangles that lie in one plane, or meet in a sharp crease.
+    pub built_edges: u32,
     pub is_branched: bool,
     /// The least cell in which it can dissolve.
     pub cell: f32,
@@ -62,10 +63,10 @@ impl Component {
     }
 
     /// Whether it is a solid plate with many holes, and no scan with as many handles.
-    fn is_drilled(&self) -> bool {
+    pub fn is_drilled(&self) -> bool {
         self.has_many_holes()
             && self.open <= self.bending.abs()
-            && self.flat_edges as f32 > BUILT_SHARE * self.edges as f32
+            && self.built_edges as f32 > BUILT_SHARE * self.edges as f32
     }
 
     /// Whether it is a sheet or a plate with many holes.
@@ -86,6 +87,10 @@ impl Component {
     /// Or of any other long strip.
     pub fn is_part_of_wire(&self) -> bool {
         self.shared > 0.0 && self.area > LEAST_WIRE_CELLS * self.cell * self.cell
+    }
+
+    pub fn is_part_of_drilled_plate(&self) -> bool {
+        self.shared > 0.0 && self.is_drilled()
     }
 
     /// How many it would fill. A hole counts for as much as a leaf.
@@ -111,7 +116,8 @@ impl Component {
         let own = normals[first as usize / 3];
         let other = normals[second as usize / 3] * agree;
         let turn = own.distance(other);
-        self.flat_edges += u32::from(turn < FLAT_TURN);
+        let is_crease = turn > CREASE_TURN && surface.is_seam(edge);
+        self.built_edges += u32::from(turn < FLAT_TURN || is_crease);
         let axis = own.cross(other);
         if edge.triangles > 2 {
             // Faces that cross, as where cubes touch. Those that are back to back add nothing.

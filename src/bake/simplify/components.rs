@@ -20,8 +20,8 @@ const LIKE_AREA_RATIO: f32 = 1.02;
 const AGGREGATE_CELLS: f32 = 200.0;
 /// ... and have this share of its area. The specks that float round a scan have less.
 const AGGREGATE_SHARE: f32 = 0.03;
-/// So is one with this share of its area in wires or strips that go on in other groups, and so cannot be widened again.
-const WIRE_SHARE: f32 = 0.25;
+/// So is one with this share of its area in wires, strips or a drilled plate that go on in other groups.
+const SCRAP_SHARE: f32 = 0.25;
 /// Components are fine if the group is this many of their cells wide.
 const FINE_CELLS: f32 = 5.0;
 /// A flat component is a decal if it has less room than this share of its cell to a layer behind it.
@@ -107,8 +107,10 @@ impl Components {
         let cells: f32 = fine().map(Component::cells).sum();
         let [fine_area, area]: [f32; 2] = [fine().map(|it| it.area).sum(), components.iter().map(|it| it.area).sum()];
         let has_many_parts = cells > AGGREGATE_CELLS && fine_area > AGGREGATE_SHARE * area;
-        let has_wires = fine().filter(|it| it.is_part_of_wire()).map(|it| it.area).sum::<f32>() > WIRE_SHARE * area;
-        let is_aggregate = has_splats || has_many_parts || has_wires || components.iter().any(Component::is_cut_out);
+        let has_wires = fine().filter(|it| it.is_part_of_wire()).map(|it| it.area).sum::<f32>() > SCRAP_SHARE * area;
+        let has_plate = components.iter().any(|it| it.is_part_of_drilled_plate() && it.area > SCRAP_SHARE * area);
+        let has_cut_out = components.iter().any(Component::is_cut_out);
+        let is_aggregate = has_splats || has_many_parts || has_wires || has_plate || has_cut_out;
         Self { is_aggregate, indices, is_at_cut, components }
     }
 
@@ -135,7 +137,7 @@ impl Components {
         self.of(point).euler_characteristic >= 1 && !self.of(point).is_branched
     }
 
-    /// Whether a collapse that strays by `distance` would cost an aggregate its coverage.
+    /// Whether a collapse that strays by `distance` would cost an aggregate its coverage or its tone.
     pub fn forbids(&self, collapse: &Collapse, distance: f32, surface: &EditableSurface) -> bool {
         let component = self.of(collapse.ends[0]);
         let most = if component.is_perforated() { MOST_AREA_CHANGE_AMONG_HOLES } else { MOST_AREA_CHANGE };
@@ -147,7 +149,9 @@ impl Components {
         let moves_cut = || component.is_cut_out() && collapse.ends.iter().any(|&end| self.is_at_cut[end as usize]);
         let covers_otherwise =
             || collapse.area_change(surface) > most || collapse.projected_area_change(surface) > most;
-        self.is_aggregate && (moves_cut() || (!only_smooths() && covers_otherwise()))
+        // The walls of holes are mostly hidden, so a face must not take on their normals.
+        let fades_rim = collapse.sides.has_faded && component.is_drilled();
+        self.is_aggregate && (fades_rim || moves_cut() || (!only_smooths() && covers_otherwise()))
     }
 
     /// Pushes the points of shrunken components the way that adds the most area. Returns the longest push.

@@ -7,7 +7,7 @@ use super::{
     look::Look,
     quadric::Quadric,
     sample::SurfaceSample,
-    surface::{BorderMark, Corner, Edge, EditableSurface, Point, Wedge, other_corners},
+    surface::{BorderMark, Corner, Edge, EditableSurface, Point, Wedge},
 };
 use crate::bake::{
     context::MeshContext,
@@ -162,10 +162,7 @@ impl EditableSurface {
             }
         }
         for edge in edges {
-            let wedges = |corner: u32| [corner as usize, other_corners(corner)[0]].map(|it| self.corners[it].wedge);
-            let [first, second] = edge.corners;
-            let is_smooth = second != NONE && wedges(first).iter().all(|wedge| wedges(second).contains(wedge));
-            if !is_smooth && !self.is_shared(edge) {
+            if self.is_seam(edge) && !self.is_shared(edge) {
                 self.add_wall(edge);
             }
         }

@@ -102,6 +102,13 @@ pub(super) fn other_corners(corner: u32) -> [usize; 2] {
 }
 
 impl EditableSurface {
+    /// Whether the triangles on its two sides differ in any attribute. An open edge counts too.
+    pub fn is_seam(&self, edge: &Edge) -> bool {
+        let wedges = |corner: u32| [corner as usize, other_corners(corner)[0]].map(|it| self.corners[it].wedge);
+        let [first, second] = edge.corners;
+        second == NONE || !wedges(first).iter().all(|wedge| wedges(second).contains(wedge))
+    }
+
     /// An open edge between locked points is where another group goes on.
     pub fn is_shared(&self, edge: &Edge) -> bool {
         edge.ends.iter().all(|&end| self.points[end as usize].is_locked)

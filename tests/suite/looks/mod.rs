@@ -3,6 +3,7 @@
 mod aggregates;
 mod inlays;
 mod layers;
+mod plates;
 mod skins;
 mod supports;
 mod surfaces;

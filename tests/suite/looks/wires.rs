@@ -1,4 +1,4 @@
-//! Wires keep their coverage and their light where they are too long for one group, or welded into nets and plates.
+//! Wires keep their coverage and their light where they are too long for one group, or welded into nets.
 
 use std::f32::consts::TAU;
 
@@ -61,12 +61,4 @@ fn a_winding_hides_its_core() {
     let coil = Model { materials, ..model(joined_as_materials([winding, core])) };
     let views = [7.0, 16.0].map(|width| (Vec3::Z, width));
     assert_dissolves_to_its_mean(coil, &views, 1000);
-}
-
-#[test]
-fn a_solid_plate_keeps_its_small_holes() {
-    let plate = voxels(IVec3::new(100, 100, 1), |at| at.x % 4 != 1 || at.y % 4 != 1);
-    let plate = moved(plate, |at| 0.02 * at - Vec3::new(1.0, 1.0, 0.0));
-    let views = [(Vec3::Z, 4.0), (ASLANT, 4.0), (ASLANT, 8.0)];
-    assert_dissolves_to_its_mean(painted(plate, paint(0.6, 0.6, 0.65)), &views, 1000);
 }
