@@ -18,8 +18,9 @@ const LEAST_CELLS_A_COMPONENT: f32 = 9.0;
 const LEAST_WIRE_CELLS: f32 = 10.0;
 /// With this many holes, it shows by their area.
 const MANY_HOLES: i32 = 16;
-/// A part is built, and not scanned, if this share of its edges are flat, or are creases of over 74 degrees.
+/// A part is built, and not scanned, if this share of its edges are flat or sharp creases.
 const BUILT_SHARE: f32 = 0.15;
+/// Chords between unit normals: next to none, and that of 74 degrees.
 const FLAT_TURN: f32 = 1e-3;
 const CREASE_TURN: f32 = 1.2;
 /// Once a mask cuts this share of the triangles, fewer of them could not follow its pattern.

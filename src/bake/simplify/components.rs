@@ -132,9 +132,13 @@ impl Components {
         component.room_behind < DECAL_ROOM_SHARE * component.cell && 4.0 * component.bending.abs() < component.open
     }
 
-    /// Whether a point's component is a ball or a disc, with no hole or handle that would have to be pinched shut.
-    pub fn is_simple(&self, point: u32) -> bool {
-        self.of(point).euler_characteristic >= 1 && !self.of(point).is_branched
+    /// Whether a point's component has a hole or a handle that must be pinched shut, as no ball or disc has. A drilled
+    /// plate dissolves instead, and after one pinch it would not be known for one.
+    pub fn may_pinch(&self, point: u32) -> bool {
+        let component = self.of(point);
+        let is_simple = component.euler_characteristic >= 1 && !component.is_branched;
+        let will_dissolve = self.is_aggregate && component.is_drilled();
+        !is_simple && !will_dissolve
     }
 
     /// Whether a collapse that strays by `distance` would cost an aggregate its coverage or its tone.
@@ -150,8 +154,8 @@ impl Components {
         let covers_otherwise =
             || collapse.area_change(surface) > most || collapse.projected_area_change(surface) > most;
         // The walls of holes are mostly hidden, so a face must not take on their normals.
-        let fades_rim = collapse.sides.has_faded && component.is_drilled();
-        self.is_aggregate && (fades_rim || moves_cut() || (!only_smooths() && covers_otherwise()))
+        let fades_plate = collapse.sides.has_faded && component.is_drilled();
+        self.is_aggregate && (fades_plate || moves_cut() || (!only_smooths() && covers_otherwise()))
     }
 
     /// Pushes the points of shrunken components the way that adds the most area. Returns the longest push.

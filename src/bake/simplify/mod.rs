@@ -200,7 +200,7 @@ impl<'a> Simplifier<'a> {
             return None;
         }
         if errors.cost() <= allowed {
-            let may_pinch = self.surface.triangles <= LAST_TRIANGLES || !self.components.is_simple(edge[0]);
+            let may_pinch = self.surface.triangles <= LAST_TRIANGLES || self.components.may_pinch(edge[0]);
             let pinch = self.collapse.pinch(&self.surface).filter(|&size| size == 0.0 || may_pinch)?;
             errors.looks = errors.looks.max(pinch + (PINCH_PENALTY * pinch).min(MOST_PINCH_PENALTY));
         }

@@ -68,8 +68,8 @@ impl<'a> Gatherer<'a> {
         self.ranges.iter().flat_map(|range| &self.store[range.clone()])
     }
 
-    /// How many splats there would be with these triangles too, unless that is far more than `wanted`. No support has
-    /// cut those triangles yet, so some may come to more.
+    /// How many splats there would be with these triangles too, unless that is far more than `wanted`. It is an
+    /// estimate: the pieces are coarse, and no support or mask has cut those triangles yet.
     pub fn count(&self, triangles: &[Dissolved], cell: f32, wanted: usize, context: &MeshContext) -> Option<usize> {
         let new = triangles.iter().map(|it| Face {
             corners: it.corners.map(|vertex| vertex.position.into()),

@@ -11,14 +11,15 @@ use super::{
     cloud::{ERROR_A_CELL, RADIUS_A_CELL},
 };
 
-/// In sides of a cell. A splat of this area would stop about 2% of the rays through its middle.
+/// In square cells. A splat of this area would stop about 2% of the rays through its middle.
 const MOST_GUEST_AREA: f32 = 0.04;
 /// A guest also has at most this share of its host's area, so a thin haze stays where it is.
 const MOST_GUEST_SHARE: f32 = 0.25;
 /// In cells, from a ball's centre to a piece's middle. Then all of the piece lies within the error of the ball, before
 /// that is lifted off its support.
 const MOST_REACH: f32 = RADIUS_A_CELL + ERROR_A_CELL - PIECE_SHARE;
-const MOST_REACH_AN_AXIS: f32 = MOST_REACH / 1.732_051;
+const MOST_REACH_AN_AXIS: f32 = MOST_REACH / SQRT_3;
+const SQRT_3: f32 = 1.732_051;
 /// Guests leave their host's centre at least this many cells to move in.
 const LEAST_FREEDOM: f32 = 0.12;
 const STEPS_TO_NEIGHBOURS: [IVec3; 6] = [IVec3::X, IVec3::NEG_X, IVec3::Y, IVec3::NEG_Y, IVec3::Z, IVec3::NEG_Z];
@@ -27,7 +28,7 @@ const STEPS_TO_NEIGHBOURS: [IVec3; 6] = [IVec3::X, IVec3::NEG_X, IVec3::Y, IVec3
 #[derive(Clone, Copy)]
 pub(super) struct Footprint {
     pub bin: Bin,
-    /// In sides of a cell.
+    /// In square cells.
     area: f32,
     /// A sum by area.
     places: Vec3A,

@@ -50,3 +50,9 @@ fn a_curved_plate_keeps_its_tone() {
     let drum = painted(moved(drilled(24, 8, 0.15, 0.1), bent), paint(0.6, 0.6, 0.65));
     assert_dissolves_to_its_mean(drum, &[(ASLANT, 20.0), (Vec3::Z, 40.0), (ASLANT, 80.0)], 1000);
 }
+
+#[test]
+fn pinholes_are_not_pinched_shut_one_by_one() {
+    let plate = painted(drilled(12, 32, 0.04, 0.1), paint(0.6, 0.6, 0.65));
+    assert_dissolves_to_its_mean(plate, &[(ASLANT, 25.0), (ASLANT, 50.0), (Vec3::Z, 100.0)], 200);
+}
