@@ -18,6 +18,9 @@ const LEAST_CELLS_A_COMPONENT: f32 = 9.0;
 const LEAST_WIRE_CELLS: f32 = 10.0;
 /// With this many holes, it shows by their area.
 const MANY_HOLES: i32 = 16;
+/// So does a plate that goes on in other groups with this many, if it has creases enough for their rims.
+const MANY_HOLES_IN_A_SCRAP: i32 = 6;
+const LEAST_RIM_EDGES: i32 = 3;
 /// A part is built, and not scanned, if this share of its edges are flat or sharp creases.
 const BUILT_SHARE: f32 = 0.15;
 /// Chords between unit normals: next to none, and that of 74 degrees.
@@ -45,8 +48,9 @@ pub(super) struct Component {
     /// Points less edges plus triangles.
     pub euler_characteristic: i32,
     pub edges: u32,
-    /// Those between two triangles that lie in one plane, or meet in a sharp crease.
-    pub built_edges: u32,
+    /// Those between two triangles that lie in one plane, and those that are sharp creases.
+    pub flat_edges: u32,
+    pub creases: u32,
     pub is_branched: bool,
     /// The least cell in which it can dissolve.
     pub cell: f32,
@@ -65,9 +69,12 @@ impl Component {
 
     /// Whether it is a solid plate with many holes, and no scan with as many handles.
     pub fn is_drilled(&self) -> bool {
-        self.has_many_holes()
-            && self.open <= self.bending.abs()
-            && self.built_edges as f32 > BUILT_SHARE * self.edges as f32
+        let has_rims = self.creases as i32 >= LEAST_RIM_EDGES * self.holes();
+        let least_holes = if has_rims && self.shared > 0.0 { MANY_HOLES_IN_A_SCRAP } else { MANY_HOLES };
+        // The walls of a pinhole may have come to lie back to back, and then count as open.
+        let is_solid = has_rims || self.open <= self.bending.abs();
+        let is_built = (self.flat_edges + self.creases) as f32 > BUILT_SHARE * self.edges as f32;
+        self.holes() >= least_holes && !self.is_branched && is_solid && is_built
     }
 
     /// Whether it is a sheet or a plate with many holes.
@@ -117,8 +124,8 @@ impl Component {
         let own = normals[first as usize / 3];
         let other = normals[second as usize / 3] * agree;
         let turn = own.distance(other);
-        let is_crease = turn > CREASE_TURN && surface.is_seam(edge);
-        self.built_edges += u32::from(turn < FLAT_TURN || is_crease);
+        self.flat_edges += u32::from(turn < FLAT_TURN);
+        self.creases += u32::from(turn > CREASE_TURN && surface.is_seam(edge));
         let axis = own.cross(other);
         if edge.triangles > 2 {
             // Faces that cross, as where cubes touch. Those that are back to back add nothing.
