@@ -47,6 +47,17 @@ pub(super) struct Home {
     pub step: IVec3,
 }
 
+/// A neighbour that could take a guest.
+#[derive(Clone, Copy)]
+struct Offer {
+    /// Its index among all the cells, guests too.
+    cell: usize,
+    /// From it to the guest.
+    step: IVec3,
+    /// What it would have left.
+    freedom: f32,
+}
+
 pub(super) struct Occupancy {
     /// The cells that get a splat.
     pub hosts: Vec<Footprint>,
@@ -84,8 +95,7 @@ impl Footprint {
     fn freedom_with(&self, guest: &Self, step: IVec3) -> Option<f32> {
         let anchor = self.anchor() - step.as_vec3a();
         let freedom = MOST_REACH - (guest.max - anchor).max(anchor - guest.min).length();
-        let is_faint = guest.area < MOST_GUEST_AREA.min(MOST_GUEST_SHARE * self.area);
-        (is_faint && freedom >= LEAST_FREEDOM).then_some(freedom)
+        (guest.area < MOST_GUEST_SHARE * self.area && freedom >= LEAST_FREEDOM).then_some(freedom)
     }
 }
 
@@ -94,16 +104,17 @@ impl Occupancy {
     pub fn new(faces: impl Iterator<Item = (Face, f32)>, binning: &Binning, piece_share: f32) -> Self {
         let (cells, indices) = footprints(faces, binning, piece_share);
         let offers = |guest: &Footprint| {
-            STEPS_TO_NEIGHBOURS.map(|step| {
-                let &host = indices.get(&guest.bin.beside(-step).number())?;
-                Some((Home { host, step }, cells[host].freedom_with(guest, step)?))
-            })
+            let offer_from = |step: IVec3| {
+                let &cell = indices.get(&guest.bin.beside(-step).number())?;
+                Some(Offer { cell, step, freedom: cells[cell].freedom_with(guest, step)? })
+            };
+            if guest.area < MOST_GUEST_AREA { STEPS_TO_NEIGHBOURS.map(offer_from) } else { [None; 6] }
         };
         let offers: Vec<_> = cells.iter().map(offers).collect();
         // A guest's guest would be out of reach.
-        let stays = |home: &Home| offers[home.host].iter().all(Option::is_none);
-        let best_offer = |offers: &[Option<(Home, f32)>; 6]| {
-            offers.iter().flatten().filter(|(home, _)| stays(home)).max_by(|a, b| a.1.total_cmp(&b.1)).copied()
+        let stays = |offer: &Offer| offers[offer.cell].iter().all(Option::is_none);
+        let best_offer = |offers: &[Option<Offer>; 6]| {
+            offers.iter().flatten().copied().filter(stays).max_by(|a, b| a.freedom.total_cmp(&b.freedom))
         };
         let taken: Vec<_> = offers.iter().map(best_offer).collect();
 
@@ -112,10 +123,10 @@ impl Occupancy {
             new.homes.insert(cell.bin.number(), Home { host: new.hosts.len(), step: IVec3::ZERO });
             new.hosts.push(*cell);
         }
-        for (guest, (home, freedom)) in cells.iter().zip(taken).filter_map(|(cell, offer)| Some((cell, offer?))) {
-            let host = new.homes[&cells[home.host].bin.number()].host;
-            new.hosts[host].freedom = new.hosts[host].freedom.min(freedom);
-            new.homes.insert(guest.bin.number(), Home { host, ..home });
+        for (guest, offer) in cells.iter().zip(taken).filter_map(|(cell, offer)| Some((cell, offer?))) {
+            let host = new.homes[&cells[offer.cell].bin.number()].host;
+            new.hosts[host].freedom = new.hosts[host].freedom.min(offer.freedom);
+            new.homes.insert(guest.bin.number(), Home { host, step: offer.step });
         }
         new
     }
