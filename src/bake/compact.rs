@@ -5,7 +5,6 @@
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use glam::Vec3A;
 
 use super::{
     evidence::{Evidence, Witness},
@@ -13,7 +12,6 @@ use super::{
     lanes::set_lanes,
     patch::{Meshlet, Vertex},
 };
-use crate::Result;
 
 pub(super) struct CompactMeshlet {
     vertices: CompactList<Vertex>,
@@ -45,11 +43,6 @@ impl CompactMeshlet {
 impl KeptMeshlet for CompactMeshlet {
     fn triangle_count(&self) -> usize {
         self.rest.triangles.len()
-    }
-
-    fn triangle_corners(&self) -> Result<Vec<[Vec3A; 3]>> {
-        let triangles = self.rest.triangles.clone();
-        Ok(Meshlet { vertices: self.vertices.expand(), triangles, ..Meshlet::default() }.corners().collect())
     }
 }
 

@@ -1,23 +1,21 @@
 //! Builds the DAG: group a level's clusters, halve each group, split it into the next level's clusters, repeat.
 
-use std::f32::consts::FRAC_1_SQRT_2;
-
-use glam::{Vec3, Vec3A};
 use half::f16;
 use rayon::prelude::*;
 
 use super::{
     bounds::{Aabb, Sphere, half_above},
     context::{Advance, MeshContext},
-    distance, encode,
+    encode,
     group::{MAX_GROUP_CLUSTERS, partition},
     halve::{Halved, halve},
-    islands::triangle_area,
     keeper::{Encoded, Keeper, KeptMeshlet},
     lineage::{Lineage, LiveCluster, Lod},
     patch::{Meshlet, Patch},
-    simplify::{Effort, UNSAMPLED_MARGIN},
+    simplify::Effort,
+    source_shape::SourceShape,
     splats::{Cloud, Shards},
+    stated::{self, Inherited, Rung, Stated},
     tiling::Tiling,
 };
 use crate::{
@@ -39,13 +37,8 @@ const BAR_TRIANGLES: u64 = 192;
 /// A level that keeps more than this share of the triangles, and of the clusters, is stuck.
 const STUCK_SHARE: f64 = 0.9;
 
-/// What the first level's distance may be understated by, as a share, beyond the margin of all levels.
-const FIRST_LEVEL_MARGIN: f32 = 0.7;
-
-/// From this size down, faces can span empty space. So each level is also measured back to the first one that has at
-/// most [`REFERENCE_TRIANGLES`].
+/// From this size down, a level is in the [tail](Rung::is_tail).
 const TAIL_TRIANGLES: usize = 256;
-const REFERENCE_TRIANGLES: usize = 2048;
 
 /// A finished group.
 pub(super) struct BuiltGroup<Clusters> {
@@ -71,19 +64,8 @@ struct Coarser {
     cloud: Option<Cloud>,
     /// It has no group yet, and its error leaves out the cloud's.
     lineage: Lineage,
-}
-
-/// A coarse level's triangles, and how far they may be from the source.
-struct CoarseReference {
-    triangles: Vec<[Vec3A; 3]>,
-    distance: f32,
-}
-
-impl CoarseReference {
-    fn is_bar(&self) -> bool {
-        let area: f32 = self.triangles.iter().map(|corners| triangle_area(corners.map(Vec3::from))).sum();
-        area < BAR_AREA_SHARE * (2.0 * LOCAL_RADIUS).powi(2)
-    }
+    /// The shape of the group itself, if it was full detail.
+    part: Option<SourceShape>,
 }
 
 /// Of the `context`, only the keeper needs what it knows of each point.
@@ -97,20 +79,14 @@ pub(super) fn build<K: Keeper>(
     let mut groups = Vec::new();
     let mut levels = Vec::new();
     let mut shards = Shards::default();
-    let mut reference = None;
+    let mut source = None;
     let mut effort = Effort::Usual;
     loop {
         let level = members.describe(context.grid.scale);
         let primitives = members.primitives();
-        let depth = levels.len() as u32;
+        let rung = Rung { depth: levels.len() as u32, is_tail: primitives <= TAIL_TRIANGLES };
         let distance = members.greatest(|lineage| lineage.distance);
         levels.push(level);
-        if reference.is_none() && primitives <= REFERENCE_TRIANGLES {
-            let triangles = members.clusters.iter().map(|cluster| cluster.meshlet.triangle_corners());
-            let triangles = triangles.collect::<Result<Vec<_>>>()?.concat();
-            reference = Some(CoarseReference { triangles, distance });
-        }
-        let tail_reference = reference.as_ref().filter(|_| primitives <= TAIL_TRIANGLES);
 
         let (level_groups, borders) = members.into_groups(keeper)?;
         let finish = |group: Members<K::Meshlet>| {
@@ -118,24 +94,30 @@ pub(super) fn build<K: Keeper>(
             let (kept, rest): (Vec<_>, Vec<_>) =
                 group.clusters.into_iter().map(|it| (it.meshlet, (it.aabb, it.lineage))).unzip();
             let work = |meshlets: Vec<Meshlet>, context: &MeshContext| {
+                // Until all of full detail has been through here, a group knows only its own part of the source.
+                let part = source.is_none().then(|| SourceShape::of(&meshlets, keeper.shelf())).transpose()?;
+                let source = source.as_ref().or(part.as_ref()).expect("it has one of them");
                 let cluster = |(meshlet, (aabb, lineage))| LiveCluster { meshlet, aabb, lineage };
                 let group =
                     Members { clusters: meshlets.into_iter().zip(rest).map(cluster).collect(), clouds: group.clouds };
                 let clusters = group.encode(context);
-                let (meshlets, coarser) = group.coarsen(depth, &shards, tail_reference, effort, context);
-                (clusters, meshlets, coarser)
+                let (meshlets, coarser) = group.coarsen(rung, &shards, source, effort, context)?;
+                Ok((clusters, meshlets, Coarser { part, ..coarser }))
             };
             keeper.work_on(&borders, kept, work).inspect(|_| advance(primitives))
         };
         let mut made = level_groups.into_par_iter().with_max_len(1).map(finish).collect::<Result<Vec<_>>>()?;
         shards.finish_level(made.iter_mut().filter_map(|(_, _, it)| it.cloud.as_mut()).collect(), context);
 
+        let parts = made.iter_mut().filter_map(|(_, _, it)| it.part.take());
+        let source = source.get_or_insert_with(|| SourceShape::joined(parts));
+
         let first = groups.len();
         members = Members { clusters: Vec::new(), clouds: Vec::new() };
-        for (clusters, meshlets, Coarser { boxes, cloud, mut lineage }) in made {
+        for (clusters, meshlets, Coarser { boxes, cloud, mut lineage, .. }) in made {
             lineage.source_group = groups.len() as u32;
             lineage.lod.error = lineage.lod.error.max(half_above(cloud.as_ref().map_or(0.0, |cloud| cloud.error)));
-            groups.push(BuiltGroup { level: depth, lod: lineage.lod, clusters });
+            groups.push(BuiltGroup { level: rung.depth, lod: lineage.lod, clusters });
             members.clusters.extend(meshlets.into_iter().zip(boxes).map(|(meshlet, aabb)| LiveCluster {
                 meshlet,
                 aabb,
@@ -146,8 +128,8 @@ pub(super) fn build<K: Keeper>(
 
         let is_stuck = members.primitives() as f64 > STUCK_SHARE * primitives as f64
             && members.cluster_count() as f64 > STUCK_SHARE * level.clusters as f64;
-        let is_block = context.tiling != Tiling::Apart
-            && tail_reference.is_some_and(|shape| is_block(&level, distance, &members, shape, context));
+        let is_block =
+            context.tiling != Tiling::Apart && rung.is_tail && is_block(&level, distance, &members, source, context);
         if primitives <= ROOT_PRIMITIVES
             || is_block
             || members.primitives() == 0
@@ -165,7 +147,7 @@ fn is_block(
     level: &Level,
     distance: f32,
     next: &Members<impl KeptMeshlet>,
-    shape: &CoarseReference,
+    source: &SourceShape,
     context: &MeshContext,
 ) -> bool {
     if level.splats > 0 || distance >= BLOCK_DISTANCE {
@@ -173,8 +155,10 @@ fn is_block(
     }
     let allowed = BLOCK_DISTANCE_JUMP * (distance + context.grid.rounding());
     let would_lose_shape = next.splats() > 0 || next.greatest(|lineage| lineage.distance) > allowed;
-    let is_bar =
-        context.tiling == Tiling::Row && level.triangles <= BAR_TRIANGLES && next.splats() == 0 && shape.is_bar();
+    let is_bar = context.tiling == Tiling::Row
+        && level.triangles <= BAR_TRIANGLES
+        && next.splats() == 0
+        && source.area() < BAR_AREA_SHARE * (2.0 * LOCAL_RADIUS).powi(2);
     is_bar || (level.triangles <= BLOCK_TRIANGLES && would_lose_shape)
 }
 
@@ -246,38 +230,29 @@ impl Members {
 
     fn coarsen(
         self,
-        depth: u32,
+        rung: Rung,
         shards: &Shards,
-        reference: Option<&CoarseReference>,
+        source: &SourceShape,
         effort: Effort,
         context: &MeshContext,
-    ) -> (Vec<Meshlet>, Coarser) {
+    ) -> Result<(Vec<Meshlet>, Coarser)> {
         let mut spheres: Vec<_> = self.lineages().map(|lineage| lineage.lod.sphere).collect();
         spheres.dedup();
-        let inherited_error = self.lineages().map(|lineage| lineage.lod.error).max().unwrap_or(0);
-        let inherited_drift = self.greatest(|lineage| lineage.border_drift);
+        let inherited = Inherited {
+            error: self.lineages().map(|lineage| lineage.lod.error).max().unwrap_or(0),
+            border_drift: self.greatest(|lineage| lineage.border_drift),
+        };
 
-        let is_source = depth == 0;
+        let is_source = rung.depth == 0;
         let meshlets = self.clusters.into_iter().map(|cluster| cluster.meshlet).collect();
         let patch = Patch::join(meshlets, |vertex| if is_source { context.palette.coarsen(vertex) } else { vertex });
         let clouds = self.clouds.into_iter().map(|(cloud, _)| cloud).collect();
-        let Halved { patch, cloud, errors } = halve(patch, clouds, depth, shards, effort, context);
+        let Halved { patch, cloud, errors } = halve(patch, clouds, rung.depth, shards, effort, context);
+        let Stated { error, distance, border_drift } = stated::error(&patch, errors, inherited, rung, source, context)?;
         let meshlets = patch.split();
-
-        let border_drift = inherited_drift + errors.border;
-        let mut distance = errors.distance.max(border_drift);
-        if let Some(reference) = reference.filter(|reference| !reference.triangles.is_empty()) {
-            let triangles = meshlets.iter().flat_map(Meshlet::corners);
-            distance = distance.max(distance::farthest(triangles, &reference.triangles) + reference.distance);
-        }
-        // The source's vertices were measured, as the grid had rounded them, but not its edges. Those matter most
-        // while they are nearly as long as this level's.
-        let margin = UNSAMPLED_MARGIN + FIRST_LEVEL_MARGIN * FRAC_1_SQRT_2.powi(depth as i32);
-        let bound = (margin * distance).max(UNSAMPLED_MARGIN * errors.posed) + context.grid.rounding();
-        let error = half_above(bound.max(errors.looks)).max(inherited_error + 1).max(f16::MIN_POSITIVE.to_bits());
         let lod = Lod { sphere: Sphere::enclosing(&spheres), error };
         let boxes = meshlets.iter().map(|meshlet| Aabb::of(meshlet.positions())).collect();
         let lineage = Lineage { lod, source_group: NO_GROUP, distance, border_drift };
-        (meshlets, Coarser { boxes, cloud, lineage })
+        Ok((meshlets, Coarser { boxes, cloud, lineage, part: None }))
     }
 }

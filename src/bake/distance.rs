@@ -104,7 +104,7 @@ pub(super) fn share_along(offset: Vec3A, segment: Vec3A) -> f32 {
     (offset.dot(segment) / (segment.length_squared() + 1e-30)).clamp(0.0, 1.0)
 }
 
-fn squared_distance(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> f32 {
+pub(super) fn squared_distance(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> f32 {
     let offset = point - a;
     let spokes = [b - a, c - a];
     squared_distance_at(offset, spokes, nearest(offset, spokes))
@@ -126,10 +126,4 @@ pub(super) fn search(point: Vec3A, triangles: impl Iterator<Item = (u32, [Vec3A;
         }
     }
     best
-}
-
-/// The greatest distance to a small surface from the corners, edges and middles of some triangles.
-pub(super) fn farthest(from: impl Iterator<Item = [Vec3A; 3]>, to: &[[Vec3A; 3]]) -> f32 {
-    let points = from.flat_map(|[a, b, c]| [a, a.midpoint(b), b, b.midpoint(c), c, c.midpoint(a), (a + b + c) / 3.0]);
-    points.fold(0f32, |most, point| most.max(search(point, (0..).zip(to.iter().copied()), most).1)).sqrt()
 }

@@ -1,9 +1,7 @@
 //! Where a mesh's clusters are kept from one level to the next. The DAG is built in the same way wherever that is.
 
-use glam::Vec3A;
-
 use super::{bounds::Aabb, compact::CompactMeshlet, context::MeshContext, lineage::LiveCluster, patch::Meshlet};
-use crate::{Result, asset::fields::PackedCluster};
+use crate::{Result, asset::fields::PackedCluster, spill::ScratchFile};
 
 /// The clusters of a finished group.
 pub(super) type Encoded = Vec<(PackedCluster, Aabb)>;
@@ -14,7 +12,6 @@ pub(super) type Neighbours = Vec<Vec<(u32, u32)>>;
 /// What stands for a meshlet while it waits.
 pub(super) trait KeptMeshlet: Send + Sync {
     fn triangle_count(&self) -> usize;
-    fn triangle_corners(&self) -> Result<Vec<[Vec3A; 3]>>;
 }
 
 pub(super) trait Keeper: Sync {
@@ -34,10 +31,13 @@ pub(super) trait Keeper: Sync {
         &self,
         level: &Self::Level,
         meshlets: Vec<Self::Meshlet>,
-        work: impl FnOnce(Vec<Meshlet>, &MeshContext) -> (Encoded, Vec<Meshlet>, T),
+        work: impl FnOnce(Vec<Meshlet>, &MeshContext) -> Result<(Encoded, Vec<Meshlet>, T)>,
     ) -> Result<(Self::Finished, Vec<Self::Meshlet>, T)>;
 
     fn fetch(finished: Self::Finished) -> Result<Encoded>;
+
+    /// Where the source's shape waits, unless it may stay in memory.
+    fn shelf(&self) -> Option<&ScratchFile>;
 }
 
 /// In memory, meshlets only shed what they repeat.
@@ -59,13 +59,17 @@ impl Keeper for MeshContext<'_> {
         &self,
         (): &(),
         meshlets: Vec<CompactMeshlet>,
-        work: impl FnOnce(Vec<Meshlet>, &MeshContext) -> (Encoded, Vec<Meshlet>, T),
+        work: impl FnOnce(Vec<Meshlet>, &MeshContext) -> Result<(Encoded, Vec<Meshlet>, T)>,
     ) -> Result<(Encoded, Vec<CompactMeshlet>, T)> {
-        let (encoded, coarser, rest) = work(meshlets.into_iter().map(CompactMeshlet::expand).collect(), self);
+        let (encoded, coarser, rest) = work(meshlets.into_iter().map(CompactMeshlet::expand).collect(), self)?;
         Ok((encoded, coarser.into_iter().map(CompactMeshlet::new).collect(), rest))
     }
 
     fn fetch(finished: Encoded) -> Result<Encoded> {
         Ok(finished)
+    }
+
+    fn shelf(&self) -> Option<&ScratchFile> {
+        None
     }
 }

@@ -4,6 +4,7 @@
 
 mod batch;
 mod bounds;
+mod bridges;
 mod bvh;
 pub(crate) mod cache;
 mod check;
@@ -41,8 +42,10 @@ mod sharing;
 mod simplify;
 mod skin;
 mod source;
+mod source_shape;
 mod splats;
 mod spread;
+mod stated;
 mod supports;
 mod tangents;
 mod textures;
@@ -86,7 +89,7 @@ use crate::{
 };
 
 /// Changes whenever the same model and settings would bake to other bytes.
-pub const BAKE_VERSION: u32 = 18;
+pub const BAKE_VERSION: u32 = 19;
 
 /// This many texels take about as long to bake as one triangle takes in one level.
 const TEXELS_A_TRIANGLE: usize = 16;

@@ -148,6 +148,10 @@ impl Patch {
         Self { vertices: welder.vertices, ..patch }
     }
 
+    pub fn corners(&self, triangle: [u32; 3]) -> [Vec3A; 3] {
+        triangle.map(|index| self.vertices[index as usize].position.into())
+    }
+
     fn adapter(&self) -> meshopt::VertexDataAdapter<'_> {
         meshopt::VertexDataAdapter::new(bytemuck::cast_slice(&self.vertices), size_of::<Vertex>(), 0)
             .expect("a vertex starts with its position")

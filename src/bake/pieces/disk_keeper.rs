@@ -25,6 +25,7 @@ pub(in crate::bake) struct DiskKeeper<'a> {
     island_areas: Vec<f32>,
     spill: &'a Spill,
     finished: ScratchFile,
+    shapes: ScratchFile,
 }
 
 pub(in crate::bake) struct DiskLevel {
@@ -54,7 +55,7 @@ impl Touch {
 
 impl<'a> DiskKeeper<'a> {
     pub fn new(context: &'a MeshContext, point_count: usize, island_areas: Vec<f32>, spill: &'a Spill) -> Self {
-        Self { context, point_count, island_areas, spill, finished: spill.scratch() }
+        Self { context, point_count, island_areas, spill, finished: spill.scratch(), shapes: spill.scratch() }
     }
 
     /// Visits each point at which clusters meet. Each pass over the clusters takes as many of the points as fit.
@@ -118,7 +119,7 @@ impl Keeper for DiskKeeper<'_> {
         &self,
         level: &DiskLevel,
         meshlets: Vec<StoredMeshlet>,
-        work: impl FnOnce(Vec<Meshlet>, &MeshContext) -> (Encoded, Vec<Meshlet>, T),
+        work: impl FnOnce(Vec<Meshlet>, &MeshContext) -> Result<(Encoded, Vec<Meshlet>, T)>,
     ) -> Result<(SpilledBytes, Vec<StoredMeshlet>, T)> {
         let (mut meshlets, of_vertices): (Vec<_>, Vec<_>) =
             meshlets.iter().map(StoredMeshlet::load).collect::<Result<_>>()?;
@@ -144,7 +145,7 @@ impl Keeper for DiskKeeper<'_> {
             ..*self.context
         };
 
-        let (encoded, coarser, rest) = work(meshlets, &context);
+        let (encoded, coarser, rest) = work(meshlets, &context)?;
         let facts = |point: u32| PointFacts { clearance: context.clearances.get(point), ..points[point as usize] };
         let coarser = coarser.into_iter().map(|meshlet| StoredMeshlet::new(meshlet, facts, &level.scratch));
         Ok((stored::store_group(&encoded, &self.finished)?, coarser.collect::<Result<_>>()?, rest))
@@ -152,5 +153,9 @@ impl Keeper for DiskKeeper<'_> {
 
     fn fetch(finished: SpilledBytes) -> Result<Encoded> {
         stored::load_group(&finished)
+    }
+
+    fn shelf(&self) -> Option<&ScratchFile> {
+        Some(&self.shapes)
     }
 }

@@ -1,7 +1,7 @@
 //! Meshlets and finished groups in a scratch file.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 
 use super::thinning;
 use crate::{
@@ -81,10 +81,6 @@ impl StoredMeshlet {
 impl KeptMeshlet for StoredMeshlet {
     fn triangle_count(&self) -> usize {
         self.triangles.into()
-    }
-
-    fn triangle_corners(&self) -> Result<Vec<[Vec3A; 3]>> {
-        Ok(self.load()?.0.corners().collect())
     }
 }
 

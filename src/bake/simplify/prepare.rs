@@ -11,7 +11,6 @@ use super::{
 };
 use crate::bake::{
     context::MeshContext,
-    evidence::Probe,
     patch::{Patch, Vertex},
 };
 
@@ -60,6 +59,9 @@ impl EditableSurface {
         surface.add_evidence(patch, depth == 0);
         let edges = surface.edges();
         surface.add_planes(&edges);
+        if depth == 0 {
+            surface.add_probes(&edges);
+        }
         (surface, edges)
     }
 
@@ -123,11 +125,6 @@ impl EditableSurface {
             self.add_sample(SurfaceSample::of_witness(witness), witness.triangle);
         }
         self.probes = patch.evidence.probes;
-        if is_source {
-            let probe =
-                |point: &Point| Probe { position: point.position.into(), triangle: (point.first_corner / 3) as u16 };
-            self.probes = vec![self.points.iter().filter(|point| point.valence > 0).map(probe).collect()];
-        }
     }
 
     fn edges(&self) -> Vec<Edge> {

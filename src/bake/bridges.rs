@@ -1,0 +1,148 @@
+//! Measures from a level back to the source.
+//!
+//! The source's vertices are measured against each level. Where that is nearly flat, it lies as near to them as they do
+//! to it. But a sharp edge can bridge a hollow like the ridge of a tent: all the floor is close to the tent's sides, and
+//! yet the ridge is far from the floor. So such edges are climbed, to where they are highest over the source.
+
+use foldhash::HashMap;
+use glam::{Vec3, Vec3A};
+
+use super::{context::MeshContext, layers::Clearance, patch::Patch, source_shape::SourceShape};
+use crate::Result;
+
+/// A foothold that is lower than this share of some height is taken to have no higher peak beside it.
+const FOOTHILL_SHARE: f32 = 0.7;
+/// Of the triangle.
+const FIRST_STEP: f32 = 0.125;
+/// A climb ends once the peak can be no more than this share higher, or after so many steps.
+const PEAK_TOLERANCE: f32 = 0.03;
+const MOST_STEPS: u32 = 24;
+
+/// The side of a triangle that starts at one of its corners.
+#[derive(Clone, Copy)]
+struct Side {
+    triangle: [u32; 3],
+    corner: usize,
+}
+
+impl Side {
+    fn all_of(triangle: [u32; 3]) -> [Self; 3] {
+        [0, 1, 2].map(|corner| Self { triangle, corner })
+    }
+
+    /// Vertices of the patch.
+    fn ends(self) -> [usize; 2] {
+        [self.corner, (self.corner + 1) % 3].map(|corner| self.triangle[corner] as usize)
+    }
+
+    fn foothold(self, share: f32) -> Foothold {
+        let weights = Vec3::AXES[self.corner].lerp(Vec3::AXES[(self.corner + 1) % 3], share);
+        Foothold { triangle: self.triangle, weights }
+    }
+}
+
+/// A place from which to start a climb.
+struct Foothold {
+    triangle: [u32; 3],
+    /// Of its corners.
+    weights: Vec3,
+}
+
+/// Tells whether an edge is sharp enough to rise above a bound.
+pub(super) struct RidgeTest {
+    /// No vertex of the source is farther from the patch.
+    pub measured: f32,
+    pub bound: f32,
+    /// How long the source's edges are, as a share of the patch's.
+    pub fineness: f32,
+}
+
+impl RidgeTest {
+    /// The bound, or else the height over the source of the highest ridge that passes it.
+    pub fn raised_bound(&self, patch: &Patch, source: &SourceShape, context: &MeshContext) -> Result<f32> {
+        self.footholds(patch, context).into_iter().try_fold(self.bound, |bound, Foothold { triangle, weights }| {
+            Ok(bound.max(climb(patch.corners(triangle), weights, source, bound)?))
+        })
+    }
+
+    /// Given the normals on its two sides.
+    fn may_rise(&self, length: f32, [first, second]: [Vec3A; 2]) -> bool {
+        // Of the slope of the tent's sides.
+        let (sine, cosine) = (first.distance(second) / 2.0, (first + second).length() / 2.0);
+        // The floor's nearest vertex may lie half an edge away from under the ridge.
+        self.measured + self.fineness * length / 2.0 * sine > self.bound * cosine
+    }
+
+    /// On the middles and ends of such edges. Open ones count too, and so do those of a layer: that is pushed away from
+    /// its source, whose vertices may then be near the next layer instead.
+    fn footholds(&self, patch: &Patch, context: &MeshContext) -> Vec<Foothold> {
+        let mut footholds = Vec::new();
+        let mut has_foothold = vec![false; patch.vertices.len()];
+        let mut add = |side: Side| {
+            footholds.push(side.foothold(0.5));
+            for (end, share) in side.ends().into_iter().zip([0.0, 1.0]) {
+                if !std::mem::replace(&mut has_foothold[end], true) {
+                    footholds.push(side.foothold(share));
+                }
+            }
+        };
+        let mut unpaired = HashMap::with_capacity_and_hasher(patch.triangles.len(), Default::default());
+        for &triangle in &patch.triangles {
+            let [a, b, c] = patch.corners(triangle);
+            let normal = (b - a).cross(c - a).normalize_or_zero();
+            for side in Side::all_of(triangle) {
+                let [from, to] = side.ends().map(|end| &patch.vertices[end]);
+                let is_layer = context.clearances.get(from.point) != Clearance::FREE;
+                let may_rise = |other| is_layer || self.may_rise(from.position.distance(to.position), [normal, other]);
+                match unpaired.remove(&[to.point, from.point]) {
+                    Some((_, other)) if may_rise(other) => add(side),
+                    Some(_) => {}
+                    // Where two sides run the same way, their triangles are no tent.
+                    None if unpaired.insert([from.point, to.point], (side, normal)).is_some() => add(side),
+                    None => {}
+                }
+            }
+        }
+        // In a fixed order, so that an end is always climbed on the same triangle.
+        let mut open: Vec<_> = unpaired.into_iter().collect();
+        open.retain(|(points, _)| !points.iter().all(|&point| context.sharing.is_locked(point)));
+        open.sort_unstable_by_key(|&(points, _)| points);
+        open.into_iter().for_each(|(_, (side, _))| add(side));
+        footholds
+    }
+}
+
+/// The greatest distance to the source from the corners, middles of sides and centres of all triangles, or `at_least`.
+pub(super) fn farthest_sample(patch: &Patch, source: &SourceShape, at_least: f32) -> Result<f32> {
+    let samples = |[a, b, c]: [Vec3A; 3]| [a, a.midpoint(b), b, b.midpoint(c), c, c.midpoint(a), (a + b + c) / 3.0];
+    let mut all = patch.triangles.iter().flat_map(|&triangle| samples(patch.corners(triangle)));
+    all.try_fold(at_least, |farthest, point| Ok(source.distance_beyond(point, farthest)?.unwrap_or(farthest)))
+}
+
+/// It may stop short of a peak that is lower than `at_least`.
+fn climb([a, b, c]: [Vec3A; 3], mut weights: Vec3, source: &SourceShape, at_least: f32) -> Result<f32> {
+    let height_beyond = |at: Vec3, least: f32| source.distance_beyond(a * at.x + b * at.y + c * at.z, least);
+    let Some(mut height) = height_beyond(weights, FOOTHILL_SHARE * at_least)? else { return Ok(0.0) };
+    let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
+    let mut step = FIRST_STEP;
+    for _ in 0..MOST_STEPS {
+        // Height grows no faster than a point moves.
+        let most_gain = 2.0 * step * longest;
+        if height + most_gain <= at_least || most_gain <= PEAK_TOLERANCE * height {
+            break;
+        }
+        let start = weights;
+        for (from, to) in [(0, 1), (1, 0), (1, 2), (2, 1), (2, 0), (0, 2)] {
+            let moved = start + (Vec3::AXES[to] - Vec3::AXES[from]) * start[from].min(step);
+            if moved != start
+                && let Some(higher) = height_beyond(moved, height)?
+            {
+                (weights, height) = (moved, higher);
+            }
+        }
+        if weights == start {
+            step /= 2.0;
+        }
+    }
+    Ok(height * (1.0 + PEAK_TOLERANCE))
+}

@@ -1,0 +1,172 @@
+//! The bare triangles of full detail, which stay until the last level has been measured against them.
+
+use std::borrow::Cow;
+
+use glam::{Vec3, Vec3A};
+
+use super::{
+    bounds::{Aabb, split_longest_side},
+    distance::squared_distance,
+    islands::triangle_area,
+    patch::Meshlet,
+};
+use crate::{
+    Result,
+    asset::MAX_CLUSTER_VERTICES,
+    spill::{ScratchFile, SpilledBytes},
+};
+
+/// A search gives up after this many, or a heap of long slivers would take quadratic time.
+const MOST_CLUSTERS: u32 = 64;
+/// A search that finds nothing starts again with twice the reach, and at least this.
+const LEAST_REACH: f32 = 1e-3;
+
+/// One cluster's.
+struct ClusterShape {
+    aabb: Aabb,
+    area: f32,
+    triangles: u32,
+    /// One for each triangle, with an index in each of its first three bytes, and then the vertices' x, their y and their z.
+    words: Words,
+}
+
+enum Words {
+    InMemory(Box<[u32]>),
+    OnDisk(SpilledBytes),
+}
+
+impl ClusterShape {
+    fn new(meshlet: &Meshlet, shelf: Option<&ScratchFile>) -> Result<Self> {
+        let mut words = Vec::with_capacity(meshlet.triangles.len() + 3 * meshlet.vertices.len());
+        words.extend(meshlet.triangles.iter().map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])));
+        (0..3).for_each(|axis| words.extend(meshlet.positions().map(|position| position[axis].to_bits())));
+        Ok(Self {
+            aabb: Aabb::of(meshlet.positions()),
+            area: meshlet.corners().map(|corners| triangle_area(corners.map(Vec3::from))).sum(),
+            triangles: meshlet.triangles.len() as u32,
+            words: match shelf {
+                Some(shelf) => Words::OnDisk(shelf.add(&words)?),
+                None => Words::InMemory(words.into()),
+            },
+        })
+    }
+
+    fn search(&self, query: &mut Query) -> Result<()> {
+        let words = match &self.words {
+            Words::InMemory(words) => Cow::Borrowed(&words[..]),
+            Words::OnDisk(bytes) => Cow::Owned(bytes.read()?),
+        };
+        let (triangles, positions) = words.split_at(self.triangles as usize);
+        let positions: &[f32] = bytemuck::cast_slice(positions);
+        let axes @ [xs, ys, zs] = [0, 1, 2].map(|axis| &positions[axis * positions.len() / 3..][..positions.len() / 3]);
+
+        // Most triangles lie wholly beyond one side of a cube round the point. Each vertex gets a bit for each side.
+        let mut beyond = [0u32; MAX_CLUSTER_VERTICES];
+        let reach = query.nearest.sqrt();
+        for (coordinates, center) in axes.into_iter().zip(query.point.to_array()) {
+            for (sides, &coordinate) in beyond.iter_mut().zip(coordinates) {
+                *sides = (*sides << 2)
+                    | (u32::from(coordinate < center - reach) << 1)
+                    | u32::from(coordinate > center + reach);
+            }
+        }
+        for word in triangles {
+            let [a, b, c, _] = word.to_le_bytes().map(usize::from);
+            if beyond[a] & beyond[b] & beyond[c] == 0 {
+                let corners = [a, b, c].map(|vertex| Vec3A::new(xs[vertex], ys[vertex], zs[vertex]));
+                query.nearest = query.nearest.min(squared_distance(query.point, corners));
+                if !query.is_open() {
+                    break;
+                }
+            }
+        }
+        query.clusters_left -= 1;
+        Ok(())
+    }
+}
+
+/// Clusters in a binary tree of boxes. A node is a range of them, and its children `2n` and `2n + 1` are the halves.
+pub(super) struct SourceShape {
+    clusters: Vec<ClusterShape>,
+    boxes: Vec<Aabb>,
+}
+
+const ROOT: usize = 1;
+
+/// The state of one search. Its distances are squared.
+struct Query {
+    point: Vec3A,
+    near_enough: f32,
+    /// Until something is found, how far it looks.
+    nearest: f32,
+    clusters_left: u32,
+}
+
+impl SourceShape {
+    /// There is at least one meshlet. Their shapes wait on the `shelf`, or else in memory.
+    pub fn of(meshlets: &[Meshlet], shelf: Option<&ScratchFile>) -> Result<Self> {
+        meshlets.iter().map(|meshlet| ClusterShape::new(meshlet, shelf)).collect::<Result<_>>().map(Self::new)
+    }
+
+    fn new(mut clusters: Vec<ClusterShape>) -> Self {
+        let mut boxes = vec![Aabb::EMPTY; 2 * clusters.len().next_power_of_two()];
+        build(&mut clusters, &mut boxes, ROOT);
+        Self { clusters, boxes }
+    }
+
+    pub fn joined(parts: impl Iterator<Item = Self>) -> Self {
+        Self::new(parts.flat_map(|part| part.clusters).collect())
+    }
+
+    pub fn area(&self) -> f32 {
+        self.clusters.iter().map(|cluster| cluster.area).sum()
+    }
+
+    /// The distance from `point`, if that is known to be more than `near_enough`.
+    pub fn distance_beyond(&self, point: Vec3A, near_enough: f32) -> Result<Option<f32>> {
+        // A search that need not look far is much quicker, and nearly always settles it.
+        let near_enough = near_enough * near_enough;
+        let mut reach = near_enough.next_up();
+        loop {
+            let mut query = Query { point, near_enough, nearest: reach, clusters_left: MOST_CLUSTERS };
+            self.visit(&self.clusters, ROOT, &mut query)?;
+            if !query.is_open() || query.nearest < reach {
+                return Ok(query.is_open().then(|| query.nearest.sqrt()));
+            }
+            reach = (4.0 * reach).max(LEAST_REACH * LEAST_REACH);
+        }
+    }
+
+    fn visit(&self, clusters: &[ClusterShape], node: usize, query: &mut Query) -> Result<()> {
+        if let [cluster] = clusters {
+            return cluster.search(query);
+        }
+        let (low, high) = clusters.split_at(clusters.len() / 2);
+        let child = |node: usize, half| (self.boxes[node].squared_distance(query.point), node, half);
+        let (first, second) = (child(2 * node, low), child(2 * node + 1, high));
+        for (gap, node, half) in if first.0 <= second.0 { [first, second] } else { [second, first] } {
+            if gap < query.nearest && query.is_open() {
+                self.visit(half, node, query)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Query {
+    fn is_open(&self) -> bool {
+        self.nearest > self.near_enough && self.clusters_left > 0
+    }
+}
+
+fn build(clusters: &mut [ClusterShape], boxes: &mut [Aabb], node: usize) {
+    if let [cluster] = clusters {
+        boxes[node] = cluster.aabb;
+        return;
+    }
+    let half = clusters.len() / 2;
+    split_longest_side(clusters, half, |cluster| cluster.aabb.center());
+    build(&mut clusters[..half], boxes, 2 * node);
+    build(&mut clusters[half..], boxes, 2 * node + 1);
+    boxes[node] = boxes[2 * node].union(boxes[2 * node + 1]);
+}

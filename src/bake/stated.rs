@@ -1,0 +1,70 @@
+//! Works out the error that a simplified group states.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use half::f16;
+
+use super::{
+    bounds::half_above,
+    bridges::{self, RidgeTest},
+    context::MeshContext,
+    patch::Patch,
+    simplify::{Errors, UNSAMPLED_MARGIN},
+    source_shape::SourceShape,
+};
+use crate::Result;
+
+/// What the first level's distance may be understated by, as a share, beyond the margin of all levels.
+const FIRST_LEVEL_MARGIN: f32 = 0.7;
+
+/// The level that a group is made from.
+#[derive(Clone, Copy)]
+pub(super) struct Rung {
+    /// Zero at full detail.
+    pub depth: u32,
+    /// It has so few triangles that faces can span empty space, and change the outline.
+    pub is_tail: bool,
+}
+
+/// What is known of the finer groups that a group is made from.
+pub(super) struct Inherited {
+    /// The bits of a half.
+    pub error: u16,
+    pub border_drift: f32,
+}
+
+/// As a [`Lineage`](super::lineage::Lineage) has them.
+pub(super) struct Stated {
+    /// Greater than the inherited one.
+    pub error: u16,
+    pub distance: f32,
+    pub border_drift: f32,
+}
+
+pub(super) fn error(
+    patch: &Patch,
+    errors: Errors,
+    inherited: Inherited,
+    rung: Rung,
+    source: &SourceShape,
+    context: &MeshContext,
+) -> Result<Stated> {
+    let border_drift = inherited.border_drift + errors.border;
+    let mut distance = errors.distance.max(border_drift);
+    if rung.is_tail {
+        distance = bridges::farthest_sample(patch, source, distance)?;
+    }
+    // The source's vertices were measured, but few of its edges. Those matter most while they are nearly as long as
+    // this level's.
+    let fineness = FRAC_1_SQRT_2.powi(rung.depth as i32);
+    let with_margin =
+        (distance * (UNSAMPLED_MARGIN + FIRST_LEVEL_MARGIN * fineness)).max(UNSAMPLED_MARGIN * errors.posed);
+
+    // All was measured against the source as the grid has rounded it.
+    let rounding = context.grid.rounding();
+    let bound = with_margin.max(errors.looks.max(f16::from_bits(inherited.error).to_f32()) - rounding);
+    let ridges = RidgeTest { measured: distance, bound, fineness: FRAC_1_SQRT_2 * fineness };
+    let bound = ridges.raised_bound(patch, source, context)? + rounding;
+    let error = half_above(bound).max(inherited.error + 1).max(f16::MIN_POSITIVE.to_bits());
+    Ok(Stated { error, distance, border_drift })
+}
