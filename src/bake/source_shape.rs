@@ -170,3 +170,36 @@ fn build(clusters: &mut [ClusterShape], boxes: &mut [Aabb], node: usize) {
     build(&mut clusters[half..], boxes, 2 * node + 1);
     boxes[node] = boxes[2 * node].union(boxes[2 * node + 1]);
 }
+
+#[cfg(test)]
+mod tests {
+    use bytemuck::Zeroable;
+
+    use super::*;
+    use crate::{bake::patch::Vertex, spill::Spill};
+
+    #[test]
+    fn it_finds_what_trying_every_triangle_finds_in_memory_and_on_disk() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut vector = || Vec3::new(random.f32(), random.f32(), random.f32());
+        let spill = Spill::new(0, vec![std::env::temp_dir()]);
+        for count in [1, 2, 7, 40] {
+            let meshlet = |_| {
+                let corner = 10.0 * vector();
+                let vertices = (0..30).map(|_| Vertex { position: corner + vector(), ..Vertex::zeroed() }).collect();
+                let triangles = (0..28).map(|first| [first, first + 1, first + 2]).collect();
+                Meshlet { vertices, triangles, ..Meshlet::default() }
+            };
+            let meshlets: Vec<_> = (0..count).map(meshlet).collect();
+            let shapes = [None, Some(&spill.shelf)].map(|shelf| SourceShape::of(&meshlets, shelf).unwrap());
+            for point in (0..100).map(|_| Vec3A::from(11.0 * vector())) {
+                let all = meshlets.iter().flat_map(Meshlet::corners).map(|corners| squared_distance(point, corners));
+                let distance = all.fold(f32::MAX, f32::min).sqrt();
+                for shape in &shapes {
+                    let found = [0.0, 0.99, 1.01].map(|share| shape.distance_beyond(point, share * distance).unwrap());
+                    assert_eq!(found, [Some(distance), Some(distance), None]);
+                }
+            }
+        }
+    }
+}

@@ -46,12 +46,13 @@ impl Soup {
         children.into_iter().fold(best, visit)
     }
 
-    /// From about `count` points on each soup to the other, corners and centres alike, in rising order.
+    /// From about `count` points on each soup to the other, in rising order: corners, centres and the middles of edges.
     pub fn distances_between(&self, other: &Self, count: usize) -> Vec<f32> {
         let one_way = |from: &Self, to: &Self| -> Vec<f32> {
-            let triangles = from.triangles.par_iter().step_by(2 * from.triangles.len() / count + 1).enumerate();
-            let points =
-                triangles.flat_map_iter(|(index, corners)| [corners[index % 3], corners.iter().sum::<Vec3>() / 3.0]);
+            let triangles = from.triangles.par_iter().step_by(5 * from.triangles.len() / count + 1).enumerate();
+            let points = triangles.flat_map_iter(|(index, corners @ &[a, b, c])| {
+                [corners[index % 3], a.midpoint(b), b.midpoint(c), c.midpoint(a), (a + b + c) / 3.0]
+            });
             points.map(|point| to.distance(point)).collect()
         };
         let mut distances = [one_way(self, other), one_way(other, self)].concat();

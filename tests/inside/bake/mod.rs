@@ -3,6 +3,7 @@
 mod attributes;
 pub mod dag;
 pub mod distance;
+mod honesty;
 mod input;
 mod precision;
 mod reduction;
@@ -14,12 +15,11 @@ pub mod textures;
 use std::{collections::BTreeSet, sync::Mutex};
 
 use dag::{Dag, Lod, assert_closed, triangles};
-use distance::Soup;
 use vkgrit::{
-    asset::{BakedMesh, DecodedCluster, Level},
+    asset::BakedMesh,
     bake::{BakeSettings, bake},
     glam::{DVec3, Vec3},
-    import::{Mesh, Surface},
+    import::Surface,
 };
 
 use super::shapes::{self, *};
@@ -32,24 +32,6 @@ fn assert_halves_to_one_root(mesh: &BakedMesh) {
     let root = mesh.levels.last().unwrap();
     assert!(root.clusters == 1 && (1..=6).contains(&root.triangles), "{counts:?}");
     assert_eq!(mesh.groups.iter().filter(|group| group.parents.is_empty()).count(), 1);
-}
-
-/// Asserts that each level lies as near the source as its error says.
-/// Returns the share of its error that each level takes up.
-fn assert_honest(source: &Mesh, mesh: &BakedMesh) -> Vec<f32> {
-    let dag = Dag::checked(mesh);
-    let local = |index: u32| {
-        ((source.origin + source.positions[index as usize].as_dvec3() - mesh.origin) / mesh.scale).as_vec3()
-    };
-    let source = Soup::new(source.triangles.iter().map(|triangle| triangle.map(local)).collect());
-    let greatest_share = |level: &Level| {
-        let stated = (level.error / mesh.scale) as f32 * 1.0001;
-        let distances = source.distances_between(&Soup::new(triangles(&dag.cut_at(stated))), 20_000);
-        distances[distances.len() - 1] / stated
-    };
-    let shares: Vec<f32> = mesh.levels[1..].iter().map(greatest_share).collect();
-    assert!(shares.iter().all(|&share| share <= 1.0), "{shares:?}");
-    shares
 }
 
 #[test]
@@ -146,51 +128,6 @@ fn flying_through_a_mesh_leaves_no_hole_and_no_double() {
         sizes.insert(cut.len());
     }
     assert!(sizes.len() > 2, "the cut hardly changed");
-}
-
-#[test]
-fn errors_are_honest() {
-    let mut spiked = without_uvs(terrain(60, 3));
-    spiked.positions[30 * 61 + 30].y += 0.3;
-    let mut notched = without_uvs(sheet(60, 60, |uv| (uv + 0.01 * (40.0 * uv.x).sin() * uv.y).extend(0.0)));
-    notched.positions.iter_mut().for_each(|position| position.z = 0.1 * (9.0 * position.x * position.y).sin());
-    for source in [without_uvs(ball(60, 0.15)), without_uvs(terrain(90, 4)), spiked, notched] {
-        // With no weight on looks, nothing but the measured distance holds the error up.
-        let shape_only = BakeSettings { normal_weight: 0.0, ..BakeSettings::default() };
-        for settings in [BakeSettings::default(), shape_only] {
-            let shares = assert_honest(&source, &bake(model(source.clone()), &settings, &|_| {}).unwrap().meshes[0]);
-            assert!(shares.iter().all(|&share| share > 0.25), "needlessly near: {shares:?}");
-        }
-    }
-}
-
-#[test]
-fn the_error_covers_leaves_that_dissolve() {
-    let source = leaves(10_000, 5);
-    let asset = baked(source.clone());
-    assert!((1..=6).contains(&asset.meshes[0].levels.last().unwrap().triangles));
-    let dag = Dag::checked(&asset.meshes[0]);
-    let local =
-        |index: u32| ((source.positions[index as usize].as_dvec3() - dag.mesh.origin) / dag.mesh.scale).as_vec3();
-    let corners: Vec<_> = source.triangles.iter().map(|triangle| triangle.map(local)).collect();
-    let leaves = Soup::new(corners.clone());
-    for level in &dag.mesh.levels[1..] {
-        let stated = (level.error / dag.mesh.scale) as f32 * 1.0001;
-        let cut = dag.cut_at(stated);
-        let radius =
-            |cluster: &DecodedCluster| if cluster.splats.is_empty() { 0.0 } else { dag::size_of_parts(cluster) };
-        let balls = || {
-            cut.iter().filter(|it| !it.splats.is_empty()).flat_map(|it| it.positions.iter().map(|&at| (at, radius(it))))
-        };
-        assert!(balls().count() > 0 && balls().all(|(center, radius)| leaves.distance(center) < radius));
-        let pieces: Vec<_> = cut.iter().map(|it| (Soup::new(triangles(&[it])), radius(it))).collect();
-        for &corner in corners.as_flattened().iter().step_by(41) {
-            assert!(
-                pieces.iter().any(|(soup, radius)| soup.distance(corner) <= radius + stated),
-                "{corner} at {level:?}"
-            );
-        }
-    }
 }
 
 #[test]

@@ -4,7 +4,12 @@ use std::path::PathBuf;
 
 use vkgrit::{asset::Content, import};
 
-use super::{assert_honest, dag::Dag, shapes::try_bake, textures::decibels};
+use super::{
+    dag::Dag,
+    honesty::{assert_honest, baked_for_shape},
+    shapes::try_bake,
+    textures::decibels,
+};
 
 fn folder() -> PathBuf {
     std::env::var_os("VKGRIT_TEST_DATA").expect("set VKGRIT_TEST_DATA").into()
@@ -26,6 +31,13 @@ fn the_dragon_is_small_smooth_and_honest() {
     // Creases would add vertices.
     let vertices: usize = Dag::checked(mesh).cut_at(0.0).iter().map(|cluster| cluster.positions.len()).sum();
     assert!((vertices as f64) < 0.7 * mesh.source_triangles as f64, "{vertices}");
+}
+
+/// Its first level passes under one of the source's ridges.
+#[test]
+fn the_dragon_is_honest_by_its_shape_alone() {
+    let model = import::read(&folder().join("dense/dragon_vrip_res2.ply")).unwrap();
+    assert_honest(&model.meshes[0], &baked_for_shape(model.clone()));
 }
 
 #[test]
