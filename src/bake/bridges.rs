@@ -8,7 +8,6 @@ use foldhash::HashMap;
 use glam::{Vec3, Vec3A};
 
 use super::{context::MeshContext, layers::Clearance, patch::Patch, source_shape::SourceShape};
-use crate::Result;
 
 /// A foothold that is lower than this share of some height is taken to have no higher peak beside it.
 const FOOTHILL_SHARE: f32 = 0.7;
@@ -59,9 +58,9 @@ pub(super) struct RidgeTest {
 
 impl RidgeTest {
     /// The bound, or else the height over the source of the highest ridge that passes it.
-    pub fn raised_bound(&self, patch: &Patch, source: &SourceShape, context: &MeshContext) -> Result<f32> {
-        self.footholds(patch, context).into_iter().try_fold(self.bound, |bound, Foothold { triangle, weights }| {
-            Ok(bound.max(climb(patch.corners(triangle), weights, source, bound)?))
+    pub fn raised_bound(&self, patch: &Patch, source: &SourceShape, context: &MeshContext) -> f32 {
+        self.footholds(patch, context).into_iter().fold(self.bound, |bound, Foothold { triangle, weights }| {
+            bound.max(climb(patch.corners(triangle), weights, source, bound))
         })
     }
 
@@ -113,16 +112,16 @@ impl RidgeTest {
 }
 
 /// The greatest distance to the source from the corners, middles of sides and centres of all triangles, or `at_least`.
-pub(super) fn farthest_sample(patch: &Patch, source: &SourceShape, at_least: f32) -> Result<f32> {
+pub(super) fn farthest_sample(patch: &Patch, source: &SourceShape, at_least: f32) -> f32 {
     let samples = |[a, b, c]: [Vec3A; 3]| [a, a.midpoint(b), b, b.midpoint(c), c, c.midpoint(a), (a + b + c) / 3.0];
-    let mut all = patch.triangles.iter().flat_map(|&triangle| samples(patch.corners(triangle)));
-    all.try_fold(at_least, |farthest, point| Ok(source.distance_beyond(point, farthest)?.unwrap_or(farthest)))
+    let all = patch.triangles.iter().flat_map(|&triangle| samples(patch.corners(triangle)));
+    all.fold(at_least, |farthest, point| source.distance_beyond(point, farthest).unwrap_or(farthest))
 }
 
 /// It may stop short of a peak that is lower than `at_least`.
-fn climb([a, b, c]: [Vec3A; 3], mut weights: Vec3, source: &SourceShape, at_least: f32) -> Result<f32> {
+fn climb([a, b, c]: [Vec3A; 3], mut weights: Vec3, source: &SourceShape, at_least: f32) -> f32 {
     let height_beyond = |at: Vec3, least: f32| source.distance_beyond(a * at.x + b * at.y + c * at.z, least);
-    let Some(mut height) = height_beyond(weights, FOOTHILL_SHARE * at_least)? else { return Ok(0.0) };
+    let Some(mut height) = height_beyond(weights, FOOTHILL_SHARE * at_least) else { return 0.0 };
     let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
     let mut step = FIRST_STEP;
     for _ in 0..MOST_STEPS {
@@ -135,7 +134,7 @@ fn climb([a, b, c]: [Vec3A; 3], mut weights: Vec3, source: &SourceShape, at_leas
         for (from, to) in [(0, 1), (1, 0), (1, 2), (2, 1), (2, 0), (0, 2)] {
             let moved = start + (Vec3::AXES[to] - Vec3::AXES[from]) * start[from].min(step);
             if moved != start
-                && let Some(higher) = height_beyond(moved, height)?
+                && let Some(higher) = height_beyond(moved, height)
             {
                 (weights, height) = (moved, higher);
             }
@@ -144,5 +143,5 @@ fn climb([a, b, c]: [Vec3A; 3], mut weights: Vec3, source: &SourceShape, at_leas
             step /= 2.0;
         }
     }
-    Ok(height * (1.0 + PEAK_TOLERANCE))
+    height * (1.0 + PEAK_TOLERANCE)
 }

@@ -1,12 +1,23 @@
-//! What all the steps of one mesh's bake share.
+//! What all the steps of one mesh's bake share, and those of one level.
 
 use super::{
     grid::Grid, layers::Clearances, palette::Palette, settings::BakeSettings, sharing::Sharing, skin::Skinning,
-    supports::Supports, tiling::Tiling,
+    source_shape::SourceShape, supports::Supports, tiling::Tiling,
 };
 
 /// Is told how many more triangles have been dealt with.
 pub(super) type Advance<'a> = &'a (dyn Fn(usize) + Sync);
+
+/// The level that a group is made from.
+#[derive(Clone, Copy)]
+pub(super) struct Rung<'a> {
+    /// Zero at full detail.
+    pub depth: u32,
+    /// It has so few triangles that faces can span empty space, and change the outline.
+    pub is_tail: bool,
+    /// At full detail, only the group's own part.
+    pub source: &'a SourceShape,
+}
 
 /// What all the groups of one mesh share.
 pub(super) struct MeshContext<'a> {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{
     bounds::{Aabb, Sphere, half_above},
-    context::{Advance, MeshContext},
+    context::{Advance, MeshContext, Rung},
     encode,
     group::{MAX_GROUP_CLUSTERS, partition},
     halve::{Halved, halve},
@@ -15,7 +15,7 @@ use super::{
     simplify::Effort,
     source_shape::SourceShape,
     splats::{Cloud, Shards},
-    stated::{self, Inherited, Rung, Stated},
+    stated::{self, Inherited, Stated},
     tiling::Tiling,
 };
 use crate::{
@@ -84,7 +84,8 @@ pub(super) fn build<K: Keeper>(
     loop {
         let level = members.describe(context.grid.scale);
         let primitives = members.primitives();
-        let rung = Rung { depth: levels.len() as u32, is_tail: primitives <= TAIL_TRIANGLES };
+        let depth = levels.len() as u32;
+        let is_tail = primitives <= TAIL_TRIANGLES;
         let distance = members.greatest(|lineage| lineage.distance);
         levels.push(level);
 
@@ -101,7 +102,7 @@ pub(super) fn build<K: Keeper>(
                 let group =
                     Members { clusters: meshlets.into_iter().zip(rest).map(cluster).collect(), clouds: group.clouds };
                 let clusters = group.encode(context);
-                let (meshlets, coarser) = group.coarsen(rung, &shards, source, effort, context)?;
+                let (meshlets, coarser) = group.coarsen(Rung { depth, is_tail, source }, &shards, effort, context);
                 Ok((clusters, meshlets, Coarser { part, ..coarser }))
             };
             keeper.work_on(&borders, kept, work).inspect(|_| advance(primitives))
@@ -111,13 +112,14 @@ pub(super) fn build<K: Keeper>(
 
         let parts = made.iter_mut().filter_map(|(_, _, it)| it.part.take());
         let source = source.get_or_insert_with(|| SourceShape::joined(parts));
+        source.check()?;
 
         let first = groups.len();
         members = Members { clusters: Vec::new(), clouds: Vec::new() };
         for (clusters, meshlets, Coarser { boxes, cloud, mut lineage, .. }) in made {
             lineage.source_group = groups.len() as u32;
             lineage.lod.error = lineage.lod.error.max(half_above(cloud.as_ref().map_or(0.0, |cloud| cloud.error)));
-            groups.push(BuiltGroup { level: rung.depth, lod: lineage.lod, clusters });
+            groups.push(BuiltGroup { level: depth, lod: lineage.lod, clusters });
             members.clusters.extend(meshlets.into_iter().zip(boxes).map(|(meshlet, aabb)| LiveCluster {
                 meshlet,
                 aabb,
@@ -129,7 +131,7 @@ pub(super) fn build<K: Keeper>(
         let is_stuck = members.primitives() as f64 > STUCK_SHARE * primitives as f64
             && members.cluster_count() as f64 > STUCK_SHARE * level.clusters as f64;
         let is_block =
-            context.tiling != Tiling::Apart && rung.is_tail && is_block(&level, distance, &members, source, context);
+            context.tiling != Tiling::Apart && is_tail && is_block(&level, distance, &members, source, context);
         if primitives <= ROOT_PRIMITIVES
             || is_block
             || members.primitives() == 0
@@ -228,14 +230,7 @@ impl Members {
         triangles.chain(splats).collect()
     }
 
-    fn coarsen(
-        self,
-        rung: Rung,
-        shards: &Shards,
-        source: &SourceShape,
-        effort: Effort,
-        context: &MeshContext,
-    ) -> Result<(Vec<Meshlet>, Coarser)> {
+    fn coarsen(self, rung: Rung, shards: &Shards, effort: Effort, context: &MeshContext) -> (Vec<Meshlet>, Coarser) {
         let mut spheres: Vec<_> = self.lineages().map(|lineage| lineage.lod.sphere).collect();
         spheres.dedup();
         let inherited = Inherited {
@@ -247,12 +242,12 @@ impl Members {
         let meshlets = self.clusters.into_iter().map(|cluster| cluster.meshlet).collect();
         let patch = Patch::join(meshlets, |vertex| if is_source { context.palette.coarsen(vertex) } else { vertex });
         let clouds = self.clouds.into_iter().map(|(cloud, _)| cloud).collect();
-        let Halved { patch, cloud, errors } = halve(patch, clouds, rung.depth, shards, effort, context);
-        let Stated { error, distance, border_drift } = stated::error(&patch, errors, inherited, rung, source, context)?;
+        let Halved { patch, cloud, errors } = halve(patch, clouds, rung, shards, effort, context);
+        let Stated { error, distance, border_drift } = stated::error(&patch, errors, inherited, rung, context);
         let meshlets = patch.split();
         let lod = Lod { sphere: Sphere::enclosing(&spheres), error };
         let boxes = meshlets.iter().map(|meshlet| Aabb::of(meshlet.positions())).collect();
         let lineage = Lineage { lod, source_group: NO_GROUP, distance, border_drift };
-        Ok((meshlets, Coarser { boxes, cloud, lineage, part: None }))
+        (meshlets, Coarser { boxes, cloud, lineage, part: None })
     }
 }

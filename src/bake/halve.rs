@@ -2,7 +2,7 @@
 //! too small to be seen apart they dissolve into splats, and so do the inlays of a surface.
 
 use super::{
-    context::MeshContext,
+    context::{MeshContext, Rung},
     inlays::Inlays,
     patch::Patch,
     simplify::{Effort, Errors, Simplifier},
@@ -28,11 +28,10 @@ const SPARE_ERROR_A_CELL: f32 = 0.4;
 /// Beside splats, inlays dissolve too if their cell is at most this many times as large.
 const INLAY_CELL_RANGE: f32 = 2.0;
 
-/// `depth` counts the levels from full detail up to the patch's.
 pub(super) fn halve(
     mut patch: Patch,
     clouds: Vec<Cloud>,
-    depth: u32,
+    rung: Rung,
     shards: &Shards,
     effort: Effort,
     context: &MeshContext,
@@ -51,7 +50,7 @@ pub(super) fn halve(
         && let Some(Inlays { cell, .. }) = inlays
     {
         // Inlays stay triangles for as long as that costs no more than their splats would.
-        let mut trial = Simplifier::new(patch.clone(), depth, false, effort, context);
+        let mut trial = Simplifier::new(patch.clone(), rung, false, effort, context);
         if trial.is_aggregate() {
             // They will dissolve with what they are set into.
             inlays = None;
@@ -71,7 +70,7 @@ pub(super) fn halve(
     }
 
     let has_splats = splats > 0 || !lifted.is_empty();
-    let mut simplifier = Simplifier::new(patch, depth, has_splats, effort, context);
+    let mut simplifier = Simplifier::new(patch, rung, has_splats, effort, context);
     if let Some(inlays) = inlays {
         simplifier.keep_inlays(inlays.cell);
     }

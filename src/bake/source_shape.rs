@@ -1,6 +1,6 @@
 //! The bare triangles of full detail, which stay until the last level has been measured against them.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::OnceLock};
 
 use glam::{Vec3, Vec3A};
 
@@ -11,7 +11,7 @@ use super::{
     patch::Meshlet,
 };
 use crate::{
-    Result,
+    Error, Result,
     asset::MAX_CLUSTER_VERTICES,
     spill::{ScratchFile, SpilledBytes},
 };
@@ -89,6 +89,8 @@ impl ClusterShape {
 pub(super) struct SourceShape {
     clusters: Vec<ClusterShape>,
     boxes: Vec<Aabb>,
+    /// Of a read from the disk. The searches are too deep in the simplifier to return it.
+    failure: OnceLock<Error>,
 }
 
 const ROOT: usize = 1;
@@ -111,11 +113,19 @@ impl SourceShape {
     fn new(mut clusters: Vec<ClusterShape>) -> Self {
         let mut boxes = vec![Aabb::EMPTY; 2 * clusters.len().next_power_of_two()];
         build(&mut clusters, &mut boxes, ROOT);
-        Self { clusters, boxes }
+        Self { clusters, boxes, failure: OnceLock::new() }
     }
 
     pub fn joined(parts: impl Iterator<Item = Self>) -> Self {
-        Self::new(parts.flat_map(|part| part.clusters).collect())
+        let (clusters, failures): (Vec<_>, Vec<_>) =
+            parts.map(|part| (part.clusters, part.failure.into_inner())).unzip();
+        let failure = failures.into_iter().flatten().next().map_or_else(OnceLock::new, OnceLock::from);
+        Self { failure, ..Self::new(clusters.into_iter().flatten().collect()) }
+    }
+
+    /// Fails if any search since the last check could not read a cluster.
+    pub fn check(&mut self) -> Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
     }
 
     pub fn area(&self) -> f32 {
@@ -123,15 +133,18 @@ impl SourceShape {
     }
 
     /// The distance from `point`, if that is known to be more than `near_enough`.
-    pub fn distance_beyond(&self, point: Vec3A, near_enough: f32) -> Result<Option<f32>> {
+    pub fn distance_beyond(&self, point: Vec3A, near_enough: f32) -> Option<f32> {
         // A search that need not look far is much quicker, and nearly always settles it.
         let near_enough = near_enough * near_enough;
         let mut reach = near_enough.next_up();
         loop {
             let mut query = Query { point, near_enough, nearest: reach, clusters_left: MOST_CLUSTERS };
-            self.visit(&self.clusters, ROOT, &mut query)?;
+            if let Err(failure) = self.visit(&self.clusters, ROOT, &mut query) {
+                self.failure.get_or_init(|| failure);
+                return None;
+            }
             if !query.is_open() || query.nearest < reach {
-                return Ok(query.is_open().then(|| query.nearest.sqrt()));
+                return query.is_open().then(|| query.nearest.sqrt());
             }
             reach = (4.0 * reach).max(LEAST_REACH * LEAST_REACH);
         }
@@ -196,7 +209,7 @@ mod tests {
                 let all = meshlets.iter().flat_map(Meshlet::corners).map(|corners| squared_distance(point, corners));
                 let distance = all.fold(f32::MAX, f32::min).sqrt();
                 for shape in &shapes {
-                    let found = [0.0, 0.99, 1.01].map(|share| shape.distance_beyond(point, share * distance).unwrap());
+                    let found = [0.0, 0.99, 1.01].map(|share| shape.distance_beyond(point, share * distance));
                     assert_eq!(found, [Some(distance), Some(distance), None]);
                 }
             }

@@ -7,24 +7,13 @@ use half::f16;
 use super::{
     bounds::half_above,
     bridges::{self, RidgeTest},
-    context::MeshContext,
+    context::{MeshContext, Rung},
     patch::Patch,
     simplify::{Errors, UNSAMPLED_MARGIN},
-    source_shape::SourceShape,
 };
-use crate::Result;
 
 /// What the first level's distance may be understated by, as a share, beyond the margin of all levels.
 const FIRST_LEVEL_MARGIN: f32 = 0.7;
-
-/// The level that a group is made from.
-#[derive(Clone, Copy)]
-pub(super) struct Rung {
-    /// Zero at full detail.
-    pub depth: u32,
-    /// It has so few triangles that faces can span empty space, and change the outline.
-    pub is_tail: bool,
-}
 
 /// What is known of the finer groups that a group is made from.
 pub(super) struct Inherited {
@@ -41,18 +30,11 @@ pub(super) struct Stated {
     pub border_drift: f32,
 }
 
-pub(super) fn error(
-    patch: &Patch,
-    errors: Errors,
-    inherited: Inherited,
-    rung: Rung,
-    source: &SourceShape,
-    context: &MeshContext,
-) -> Result<Stated> {
+pub(super) fn error(patch: &Patch, errors: Errors, inherited: Inherited, rung: Rung, context: &MeshContext) -> Stated {
     let border_drift = inherited.border_drift + errors.border;
     let mut distance = errors.distance.max(border_drift);
     if rung.is_tail {
-        distance = bridges::farthest_sample(patch, source, distance)?;
+        distance = bridges::farthest_sample(patch, rung.source, distance);
     }
     // The source's vertices were measured, but few of its edges. Those matter most while they are nearly as long as
     // this level's.
@@ -64,7 +46,7 @@ pub(super) fn error(
     let rounding = context.grid.rounding();
     let bound = with_margin.max(errors.looks.max(f16::from_bits(inherited.error).to_f32()) - rounding);
     let ridges = RidgeTest { measured: distance, bound, fineness: FRAC_1_SQRT_2 * fineness };
-    let bound = ridges.raised_bound(patch, source, context)? + rounding;
+    let bound = ridges.raised_bound(patch, rung.source, context) + rounding;
     let error = half_above(bound).max(inherited.error + 1).max(f16::MIN_POSITIVE.to_bits());
-    Ok(Stated { error, distance, border_drift })
+    Stated { error, distance, border_drift }
 }

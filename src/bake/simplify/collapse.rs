@@ -46,6 +46,8 @@ pub(super) struct Collapse {
     /// The point that stays, then the one that goes. They are the same if only its seams are to fade.
     pub ends: [u32; 2],
     pub position: Vec3A,
+    /// Whether a layer made it leave its planned place.
+    pub is_pushed: bool,
     /// The merged point's, in a skinned mesh.
     pub weights: Option<Weights>,
     /// Those that remain come first, in the order of `fan`.
@@ -93,6 +95,7 @@ impl Collapse {
         let step = grid.step_among(stays.position.distance(goes.position));
         self.position = if along == 0.0 || along == 1.0 { stays.position } else { grid.snap(placement.position, step) };
         let cleared = hull::clear(surface, self.ends, &self.affected, self.position, grid, step);
+        self.is_pushed = cleared.position != self.position;
         self.position = cleared.position;
         self.clearance = Some(cleared.clearance);
 

@@ -8,7 +8,7 @@ use glam::{Mat2, Vec2, Vec3A};
 
 use super::{
     collapse::{Collapse, Landing, MOST_TRIANGLES},
-    errors::Errors,
+    errors::{Errors, UNSAMPLED_MARGIN},
     fan::Blade,
     look::Look,
     sample::SurfaceSample,
@@ -19,6 +19,7 @@ use crate::bake::{
     context::MeshContext,
     distance::{Barycentric, nearest, share_along, squared_distance_at},
     grid::UV_TOLERANCE,
+    source_shape::SourceShape,
 };
 
 /// In a pixel this share of a triangle's longest edge, only the triangle's mean look can be told.
@@ -47,6 +48,13 @@ impl Collapse {
             errors = errors.max(self.look_back(surface, allowed, context));
         }
         errors
+    }
+
+    /// What it costs to push the merged point out from the source, if that is more than `allowed`. No witness lies out
+    /// there to object, and each level would push the spike farther.
+    pub fn spike(&self, source: &SourceShape, allowed: f32) -> f32 {
+        let height = self.is_pushed.then(|| source.distance_beyond(self.position, allowed / UNSAMPLED_MARGIN));
+        UNSAMPLED_MARGIN * height.flatten().unwrap_or(0.0)
     }
 
     /// No change of look costs more.

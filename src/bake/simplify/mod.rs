@@ -52,9 +52,10 @@ pub(super) use self::{
     errors::{Errors, UNSAMPLED_MARGIN},
 };
 use super::{
-    context::MeshContext,
+    context::{MeshContext, Rung},
     evidence::Evidence,
     patch::Patch,
+    source_shape::SourceShape,
     splats::{Dissolved, Support},
 };
 use crate::asset::LOCAL_RADIUS;
@@ -78,6 +79,7 @@ const MOST_OVER_NEEDED: f32 = 16.0;
 
 pub(super) struct Simplifier<'a> {
     context: &'a MeshContext<'a>,
+    source: &'a SourceShape,
     surface: EditableSurface,
     components: Components,
     queue: EdgeQueue,
@@ -93,10 +95,10 @@ pub(super) struct Simplifier<'a> {
 
 impl<'a> Simplifier<'a> {
     /// `has_splats` says that some of the group has dissolved already.
-    pub fn new(patch: Patch, depth: u32, has_splats: bool, effort: Effort, context: &'a MeshContext) -> Self {
-        let (surface, edges) = EditableSurface::new(patch, depth, context);
+    pub fn new(patch: Patch, rung: Rung<'a>, has_splats: bool, effort: Effort, context: &'a MeshContext) -> Self {
+        let (surface, edges) = EditableSurface::new(patch, rung.depth, context);
         let components = Components::new(&surface, &edges, has_splats, effort, context);
-        let estimator = CostEstimator::at(depth);
+        let estimator = CostEstimator::at(rung.depth);
         let mut queue = EdgeQueue::new(edges.len());
         for edge in &edges {
             if let Some(placement) = surface.place(edge.ends, &estimator) {
@@ -106,6 +108,7 @@ impl<'a> Simplifier<'a> {
         let collapse = Collapse::default();
         let mut new = Self {
             context,
+            source: rung.source,
             surface,
             components,
             queue,
@@ -198,6 +201,9 @@ impl<'a> Simplifier<'a> {
         let mut errors = self.collapse.measure(&self.surface, allowed, self.context);
         if material_shift.is_some() && self.inlay_distance.is_some_and(|most| errors.distance > most) {
             return None;
+        }
+        if errors.cost() <= allowed {
+            errors.looks = errors.looks.max(self.collapse.spike(self.source, allowed));
         }
         if errors.cost() <= allowed {
             let may_pinch = self.surface.triangles <= LAST_TRIANGLES || self.components.may_pinch(edge[0]);
