@@ -50,7 +50,7 @@ pub(super) fn halve(
         && let Some(Inlays { cell, .. }) = inlays
     {
         // Inlays stay triangles for as long as that costs no more than their splats would.
-        let mut trial = Simplifier::new(patch.clone(), rung, false, effort, context);
+        let mut trial = Simplifier::new(patch.clone(), rung, 0, effort, context);
         if trial.is_aggregate() {
             // They will dissolve with what they are set into.
             inlays = None;
@@ -70,7 +70,7 @@ pub(super) fn halve(
     }
 
     let has_splats = splats > 0 || !lifted.is_empty();
-    let mut simplifier = Simplifier::new(patch, rung, has_splats, effort, context);
+    let mut simplifier = Simplifier::new(patch, rung, splats + lifted.len(), effort, context);
     if let Some(inlays) = inlays {
         simplifier.keep_inlays(inlays.cell);
     }

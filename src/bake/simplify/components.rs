@@ -20,6 +20,8 @@ const LIKE_AREA_RATIO: f32 = 1.02;
 const AGGREGATE_CELLS: f32 = 200.0;
 /// ... and have this share of its area. The specks that float round a scan have less.
 const AGGREGATE_SHARE: f32 = 0.03;
+/// So is one that has a splat for this many triangles. A scan whose specks have dissolved has far fewer.
+const MOST_TRIANGLES_A_SPLAT: usize = 64;
 /// So is one with this share of its area in wires, strips or a drilled plate that go on in other groups.
 const SCRAP_SHARE: f32 = 0.25;
 /// Components are fine if the group is this many of their cells wide.
@@ -56,7 +58,7 @@ impl Components {
     pub fn new(
         surface: &EditableSurface,
         edges: &[Edge],
-        has_splats: bool,
+        splats: usize,
         effort: Effort,
         context: &MeshContext,
     ) -> Self {
@@ -110,6 +112,7 @@ impl Components {
         let has_wires = fine().filter(|it| it.is_part_of_wire()).map(|it| it.area).sum::<f32>() > SCRAP_SHARE * area;
         let has_plate = components.iter().any(|it| it.is_part_of_drilled_plate() && it.area > SCRAP_SHARE * area);
         let has_cut_out = components.iter().any(Component::is_cut_out);
+        let has_splats = splats * MOST_TRIANGLES_A_SPLAT >= surface.triangles;
         let is_aggregate = has_splats || has_many_parts || has_wires || has_plate || has_cut_out;
         Self { is_aggregate, indices, is_at_cut, components }
     }

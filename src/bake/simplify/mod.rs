@@ -94,10 +94,10 @@ pub(super) struct Simplifier<'a> {
 }
 
 impl<'a> Simplifier<'a> {
-    /// `has_splats` says that some of the group has dissolved already.
-    pub fn new(patch: Patch, rung: Rung<'a>, has_splats: bool, effort: Effort, context: &'a MeshContext) -> Self {
+    /// `splats` counts what has dissolved of the group already.
+    pub fn new(patch: Patch, rung: Rung<'a>, splats: usize, effort: Effort, context: &'a MeshContext) -> Self {
         let (surface, edges) = EditableSurface::new(patch, rung.depth, context);
-        let components = Components::new(&surface, &edges, has_splats, effort, context);
+        let components = Components::new(&surface, &edges, splats, effort, context);
         let estimator = CostEstimator::at(rung.depth);
         let mut queue = EdgeQueue::new(edges.len());
         for edge in &edges {
