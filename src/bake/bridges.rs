@@ -3,6 +3,13 @@
 //! The source's vertices are measured against each level. Where that is nearly flat, it lies as near to them as they do
 //! to it. But a sharp edge can bridge a hollow like the ridge of a tent: all the floor is close to the tent's sides, and
 //! yet the ridge is far from the floor. So such edges are climbed, to where they are highest over the source.
+//!
+//! ```text
+//!        /|\         The sides slope by an angle A. A vertex v that lies w to one side of
+//!       / | \        the ridge and d from the tent has the ridge above it by
+//!      /  |  \
+//!     /___|_v_\      (d + w sin A) / cos A.
+//! ```
 
 use foldhash::HashMap;
 use glam::{Vec3, Vec3A};
@@ -11,7 +18,7 @@ use super::{context::MeshContext, layers::Clearance, patch::Patch, source_shape:
 
 /// A foothold that is lower than this share of some height is taken to have no higher peak beside it.
 const FOOTHILL_SHARE: f32 = 0.7;
-/// Of the triangle.
+/// A climb's first step, as a share of the triangle's sides.
 const FIRST_STEP: f32 = 0.125;
 /// A climb ends once the peak can be no more than this share higher, or after so many steps.
 const PEAK_TOLERANCE: f32 = 0.03;
@@ -64,9 +71,9 @@ impl RidgeTest {
         })
     }
 
-    /// Given the normals on its two sides.
+    /// Whether the ridge of the tent could pass the bound, given an edge's length and its two faces' normals.
     fn may_rise(&self, length: f32, [first, second]: [Vec3A; 2]) -> bool {
-        // Of the slope of the tent's sides.
+        // Of the sides' slope, which is half the angle between the normals.
         let (sine, cosine) = (first.distance(second) / 2.0, (first + second).length() / 2.0);
         // The floor's nearest vertex may lie half an edge away from under the ridge.
         self.measured + self.fineness * length / 2.0 * sine > self.bound * cosine
@@ -91,7 +98,7 @@ impl RidgeTest {
             let normal = (b - a).cross(c - a).normalize_or_zero();
             for side in Side::all_of(triangle) {
                 let [from, to] = side.ends().map(|end| &patch.vertices[end]);
-                let is_layer = context.clearances.get(from.point) != Clearance::FREE;
+                let is_layer = [from, to].iter().any(|end| context.clearances.get(end.point) != Clearance::FREE);
                 let may_rise = |other| is_layer || self.may_rise(from.position.distance(to.position), [normal, other]);
                 match unpaired.remove(&[to.point, from.point]) {
                     Some((_, other)) if may_rise(other) => add(side),

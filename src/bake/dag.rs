@@ -96,7 +96,7 @@ pub(super) fn build<K: Keeper>(
                 group.clusters.into_iter().map(|it| (it.meshlet, (it.aabb, it.lineage))).unzip();
             let work = |meshlets: Vec<Meshlet>, context: &MeshContext| {
                 // Until all of full detail has been through here, a group knows only its own part of the source.
-                let part = source.is_none().then(|| SourceShape::of(&meshlets, keeper.shelf())).transpose()?;
+                let part = source.is_none().then(|| SourceShape::of(&meshlets, keeper.shape_file())).transpose()?;
                 let source = source.as_ref().or(part.as_ref()).expect("it has one of them");
                 let cluster = |(meshlet, (aabb, lineage))| LiveCluster { meshlet, aabb, lineage };
                 let group =

@@ -38,7 +38,7 @@ impl Witness {
     }
 }
 
-/// A vertex of the source, or the middle of a ridge. Unlike witnesses, these are never merged.
+/// A vertex of the source, or the middle of a sharp edge. Unlike witnesses, these are never merged.
 #[derive(Clone, Copy)]
 pub(super) struct Probe {
     pub position: Vec3,

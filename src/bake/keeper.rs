@@ -37,7 +37,7 @@ pub(super) trait Keeper: Sync {
     fn fetch(finished: Self::Finished) -> Result<Encoded>;
 
     /// Where the source's shape waits, unless it may stay in memory.
-    fn shelf(&self) -> Option<&ScratchFile>;
+    fn shape_file(&self) -> Option<&ScratchFile>;
 }
 
 /// In memory, meshlets only shed what they repeat.
@@ -69,7 +69,7 @@ impl Keeper for MeshContext<'_> {
         Ok(finished)
     }
 
-    fn shelf(&self) -> Option<&ScratchFile> {
+    fn shape_file(&self) -> Option<&ScratchFile> {
         None
     }
 }

@@ -16,12 +16,13 @@ use crate::{
     spill::{ScratchFile, SpilledBytes},
 };
 
-/// A search gives up after this many, or a heap of long slivers would take quadratic time.
-const MOST_CLUSTERS: u32 = 64;
+/// A search tries no more clusters, or a heap of long slivers would take quadratic time. What it has found by then may
+/// be too far, but is never too near.
+const MOST_CLUSTERS: u32 = 512;
 /// A search that finds nothing starts again with twice the reach, and at least this.
 const LEAST_REACH: f32 = 1e-3;
 
-/// One cluster's.
+/// The triangles of one cluster.
 struct ClusterShape {
     aabb: Aabb,
     area: f32,
@@ -36,7 +37,7 @@ enum Words {
 }
 
 impl ClusterShape {
-    fn new(meshlet: &Meshlet, shelf: Option<&ScratchFile>) -> Result<Self> {
+    fn new(meshlet: &Meshlet, file: Option<&ScratchFile>) -> Result<Self> {
         let mut words = Vec::with_capacity(meshlet.triangles.len() + 3 * meshlet.vertices.len());
         words.extend(meshlet.triangles.iter().map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])));
         (0..3).for_each(|axis| words.extend(meshlet.positions().map(|position| position[axis].to_bits())));
@@ -44,8 +45,8 @@ impl ClusterShape {
             aabb: Aabb::of(meshlet.positions()),
             area: meshlet.corners().map(|corners| triangle_area(corners.map(Vec3::from))).sum(),
             triangles: meshlet.triangles.len() as u32,
-            words: match shelf {
-                Some(shelf) => Words::OnDisk(shelf.add(&words)?),
+            words: match file {
+                Some(file) => Words::OnDisk(file.add(&words)?),
                 None => Words::InMemory(words.into()),
             },
         })
@@ -89,7 +90,7 @@ impl ClusterShape {
 pub(super) struct SourceShape {
     clusters: Vec<ClusterShape>,
     boxes: Vec<Aabb>,
-    /// Of a read from the disk. The searches are too deep in the simplifier to return it.
+    /// The first read from the disk that failed. The searches are too deep in the simplifier to return it.
     failure: OnceLock<Error>,
 }
 
@@ -105,9 +106,9 @@ struct Query {
 }
 
 impl SourceShape {
-    /// There is at least one meshlet. Their shapes wait on the `shelf`, or else in memory.
-    pub fn of(meshlets: &[Meshlet], shelf: Option<&ScratchFile>) -> Result<Self> {
-        meshlets.iter().map(|meshlet| ClusterShape::new(meshlet, shelf)).collect::<Result<_>>().map(Self::new)
+    /// There is at least one meshlet. Their shapes wait in the `file`, or else in memory.
+    pub fn of(meshlets: &[Meshlet], file: Option<&ScratchFile>) -> Result<Self> {
+        meshlets.iter().map(|meshlet| ClusterShape::new(meshlet, file)).collect::<Result<_>>().map(Self::new)
     }
 
     fn new(mut clusters: Vec<ClusterShape>) -> Self {
@@ -132,22 +133,23 @@ impl SourceShape {
         self.clusters.iter().map(|cluster| cluster.area).sum()
     }
 
-    /// The distance from `point`, if that is known to be more than `near_enough`.
+    /// The distance from `point`, if that is more than `near_enough`.
     pub fn distance_beyond(&self, point: Vec3A, near_enough: f32) -> Option<f32> {
         // A search that need not look far is much quicker, and nearly always settles it.
         let near_enough = near_enough * near_enough;
         let mut reach = near_enough.next_up();
-        loop {
+        while reach.is_finite() {
             let mut query = Query { point, near_enough, nearest: reach, clusters_left: MOST_CLUSTERS };
             if let Err(failure) = self.visit(&self.clusters, ROOT, &mut query) {
                 self.failure.get_or_init(|| failure);
                 return None;
             }
-            if !query.is_open() || query.nearest < reach {
-                return query.is_open().then(|| query.nearest.sqrt());
+            if query.nearest < reach {
+                return (query.nearest > near_enough).then(|| query.nearest.sqrt());
             }
             reach = (4.0 * reach).max(LEAST_REACH * LEAST_REACH);
         }
+        None
     }
 
     fn visit(&self, clusters: &[ClusterShape], node: usize, query: &mut Query) -> Result<()> {
@@ -192,6 +194,21 @@ mod tests {
     use crate::{bake::patch::Vertex, spill::Spill};
 
     #[test]
+    fn a_search_that_runs_out_of_clusters_never_understates() {
+        // Every box holds the point, and no triangle comes near it.
+        let sliver = |index: u32| {
+            let side = 1.0 + index as f32 / 1000.0;
+            let corners = [Vec3::new(side, -side, 0.0), Vec3::new(side, side, 0.0), Vec3::new(-side, side, 0.0)];
+            let vertices = corners
+                .map(|corner| Vertex { position: corner + 0.5 * side * Vec3::new(1.0, 1.0, 0.0), ..Vertex::zeroed() });
+            Meshlet { vertices: vertices.into(), triangles: vec![[0, 1, 2]], ..Meshlet::default() }
+        };
+        let shape = SourceShape::of(&(0..2 * MOST_CLUSTERS).map(sliver).collect::<Vec<_>>(), None).unwrap();
+        assert!(shape.distance_beyond(Vec3A::ZERO, 0.1).is_some_and(|distance| (0.7..1.5).contains(&distance)));
+        assert_eq!(shape.distance_beyond(Vec3A::NAN, 0.1), None);
+    }
+
+    #[test]
     fn it_finds_what_trying_every_triangle_finds_in_memory_and_on_disk() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut vector = || Vec3::new(random.f32(), random.f32(), random.f32());
@@ -204,7 +221,7 @@ mod tests {
                 Meshlet { vertices, triangles, ..Meshlet::default() }
             };
             let meshlets: Vec<_> = (0..count).map(meshlet).collect();
-            let shapes = [None, Some(&spill.shelf)].map(|shelf| SourceShape::of(&meshlets, shelf).unwrap());
+            let shapes = [None, Some(&spill.shelf)].map(|file| SourceShape::of(&meshlets, file).unwrap());
             for point in (0..100).map(|_| Vec3A::from(11.0 * vector())) {
                 let all = meshlets.iter().flat_map(Meshlet::corners).map(|corners| squared_distance(point, corners));
                 let distance = all.fold(f32::MAX, f32::min).sqrt();

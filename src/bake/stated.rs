@@ -30,6 +30,11 @@ pub(super) struct Stated {
     pub border_drift: f32,
 }
 
+/// About how long the source's edges are, as a share of a level's. Each level has half the triangles of the last.
+fn fineness(depth: u32) -> f32 {
+    FRAC_1_SQRT_2.powi(depth as i32)
+}
+
 pub(super) fn error(patch: &Patch, errors: Errors, inherited: Inherited, rung: Rung, context: &MeshContext) -> Stated {
     let border_drift = inherited.border_drift + errors.border;
     let mut distance = errors.distance.max(border_drift);
@@ -38,14 +43,14 @@ pub(super) fn error(patch: &Patch, errors: Errors, inherited: Inherited, rung: R
     }
     // The source's vertices were measured, but few of its edges. Those matter most while they are nearly as long as
     // this level's.
-    let fineness = FRAC_1_SQRT_2.powi(rung.depth as i32);
-    let with_margin =
-        (distance * (UNSAMPLED_MARGIN + FIRST_LEVEL_MARGIN * fineness)).max(UNSAMPLED_MARGIN * errors.posed);
+    let with_margin = (distance * (UNSAMPLED_MARGIN + FIRST_LEVEL_MARGIN * fineness(rung.depth)))
+        .max(UNSAMPLED_MARGIN * errors.posed);
 
-    // All was measured against the source as the grid has rounded it.
+    // Distances are to the source as the grid has rounded it, so that is added last. Looks and the inherited error need
+    // none added, but no ridge below them matters.
     let rounding = context.grid.rounding();
     let bound = with_margin.max(errors.looks.max(f16::from_bits(inherited.error).to_f32()) - rounding);
-    let ridges = RidgeTest { measured: distance, bound, fineness: FRAC_1_SQRT_2 * fineness };
+    let ridges = RidgeTest { measured: distance, bound, fineness: fineness(rung.depth + 1) };
     let bound = ridges.raised_bound(patch, rung.source, context) + rounding;
     let error = half_above(bound).max(inherited.error + 1).max(f16::MIN_POSITIVE.to_bits());
     Stated { error, distance, border_drift }

@@ -155,7 +155,7 @@ impl Keeper for DiskKeeper<'_> {
         stored::load_group(&finished)
     }
 
-    fn shelf(&self) -> Option<&ScratchFile> {
+    fn shape_file(&self) -> Option<&ScratchFile> {
         Some(&self.shapes)
     }
 }

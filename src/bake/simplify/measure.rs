@@ -50,7 +50,7 @@ impl Collapse {
         errors
     }
 
-    /// What it costs to push the merged point out from the source, if that is more than `allowed`. No witness lies out
+    /// What it costs to push the merged point out from the source, or zero if that is `allowed`. No witness lies out
     /// there to object, and each level would push the spike farther.
     pub fn spike(&self, source: &SourceShape, allowed: f32) -> f32 {
         let height = self.is_pushed.then(|| source.distance_beyond(self.position, allowed / UNSAMPLED_MARGIN));

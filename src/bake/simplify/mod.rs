@@ -203,6 +203,7 @@ impl<'a> Simplifier<'a> {
             return None;
         }
         if errors.cost() <= allowed {
+            // It is measured against the source itself, so it needs less margin than a distance gets.
             errors.looks = errors.looks.max(self.collapse.spike(self.source, allowed));
         }
         if errors.cost() <= allowed {

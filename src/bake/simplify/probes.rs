@@ -1,4 +1,4 @@
-//! Measures every vertex of the source against the finished surface. Witnesses are averages, and miss peaks.
+//! Measures every vertex and sharp edge of the source against the finished surface. Witnesses are averages, and miss peaks.
 
 use glam::Vec3A;
 use rayon::prelude::*;
@@ -12,23 +12,23 @@ use crate::bake::{
     evidence::Probe,
 };
 
-/// An edge of the source whose faces turn by an angle with a smaller cosine is a ridge.
-const RIDGE_COSINE: f32 = 0.5;
+/// An edge of the source whose faces turn by an angle with a smaller cosine is sharp.
+const SHARP_COSINE: f32 = 0.5;
 
 impl EditableSurface {
-    /// For full detail. A ridge gets one too, since its ends may be near a level that passes far below its middle.
+    /// For full detail. A sharp edge gets one too, since its ends may be near a level that passes far below its middle.
     pub fn add_probes(&mut self, edges: &[Edge]) {
         let probe = |position: Vec3A, corner: u32| Probe { position: position.into(), triangle: (corner / 3) as u16 };
         let normals: Vec<_> = (0..self.triangles as u32).map(|it| self.cross(it).normalize_or_zero()).collect();
-        let is_ridge = |&&Edge { corners: [first, second], .. }: &&Edge| {
-            second != NONE && normals[first as usize / 3].dot(normals[second as usize / 3]) < RIDGE_COSINE
+        let is_sharp = |&&Edge { corners: [first, second], .. }: &&Edge| {
+            second != NONE && normals[first as usize / 3].dot(normals[second as usize / 3]) < SHARP_COSINE
         };
-        let on_ridge = |edge: &Edge| {
+        let on_edge = |edge: &Edge| {
             let [from, to] = edge.ends.map(|end| self.points[end as usize].position);
             probe(from.midpoint(to), edge.corners[0])
         };
         let on_points = self.points.iter().filter(|it| it.valence > 0).map(|it| probe(it.position, it.first_corner));
-        self.probes = vec![on_points.chain(edges.iter().filter(is_ridge).map(on_ridge)).collect()];
+        self.probes = vec![on_points.chain(edges.iter().filter(is_sharp).map(on_edge)).collect()];
     }
 
     /// The greatest distance from a probe to the surface, or `at_least`. Each probe moves to a triangle within that.

@@ -33,7 +33,7 @@ fn the_dragon_is_small_smooth_and_honest() {
     assert!((vertices as f64) < 0.7 * mesh.source_triangles as f64, "{vertices}");
 }
 
-/// Its first level passes under one of the source's ridges.
+/// Its first level passes under one of the source's sharp edges.
 #[test]
 fn the_dragon_is_honest_by_its_shape_alone() {
     let model = import::read(&folder().join("dense/dragon_vrip_res2.ply")).unwrap();
