@@ -14,7 +14,13 @@
 use foldhash::HashMap;
 use glam::{Vec3, Vec3A};
 
-use super::{context::MeshContext, layers::Clearance, patch::Patch, source_shape::SourceShape};
+use super::{
+    context::MeshContext,
+    layers::Clearance,
+    patch::{Patch, Vertex},
+    sharing::Sharing,
+    source_shape::SourceShape,
+};
 
 /// A foothold that is lower than this share of some height is taken to have no higher peak beside it.
 const FOOTHILL_SHARE: f32 = 0.7;
@@ -79,42 +85,41 @@ impl RidgeTest {
         self.measured + self.fineness * length / 2.0 * sine > self.bound * cosine
     }
 
-    /// On the middles and ends of such edges. Open ones count too, and so do those of a layer: that is pushed away from
-    /// its source, whose vertices may then be near the next layer instead.
-    fn footholds(&self, patch: &Patch, context: &MeshContext) -> Vec<Foothold> {
-        let mut footholds = Vec::new();
-        let mut has_foothold = vec![false; patch.vertices.len()];
-        let mut add = |side: Side| {
-            footholds.push(side.foothold(0.5));
-            for (end, share) in side.ends().into_iter().zip([0.0, 1.0]) {
-                if !std::mem::replace(&mut has_foothold[end], true) {
-                    footholds.push(side.foothold(share));
-                }
-            }
-        };
+    /// The edges that may rise, and the open ones that no other group shares.
+    fn ridges(&self, patch: &Patch, sharing: &Sharing) -> Vec<Side> {
+        let mut ridges = Vec::new();
         let mut unpaired = HashMap::with_capacity_and_hasher(patch.triangles.len(), Default::default());
         for &triangle in &patch.triangles {
             let [a, b, c] = patch.corners(triangle);
             let normal = (b - a).cross(c - a).normalize_or_zero();
             for side in Side::all_of(triangle) {
                 let [from, to] = side.ends().map(|end| &patch.vertices[end]);
-                let is_layer = [from, to].iter().any(|end| context.clearances.get(end.point) != Clearance::FREE);
-                let may_rise = |other| is_layer || self.may_rise(from.position.distance(to.position), [normal, other]);
-                match unpaired.remove(&[to.point, from.point]) {
-                    Some((_, other)) if may_rise(other) => add(side),
-                    Some(_) => {}
-                    // Where two sides run the same way, their triangles are no tent.
-                    None if unpaired.insert([from.point, to.point], (side, normal)).is_some() => add(side),
-                    None => {}
-                }
+                let is_ridge = match unpaired.remove(&[to.point, from.point]) {
+                    Some((_, other)) => self.may_rise(from.position.distance(to.position), [normal, other]),
+                    // Where two sides run the same way, nothing can be told from their normals.
+                    None => unpaired.insert([from.point, to.point], (side, normal)).is_some(),
+                };
+                ridges.extend(is_ridge.then_some(side));
             }
         }
-        // In a fixed order, so that an end is always climbed on the same triangle.
         let mut open: Vec<_> = unpaired.into_iter().collect();
-        open.retain(|(points, _)| !points.iter().all(|&point| context.sharing.is_locked(point)));
+        open.retain(|(points, _)| !points.iter().all(|&point| sharing.is_locked(point)));
+        // A climb depends on those before it, and a map has no fixed order.
         open.sort_unstable_by_key(|&(points, _)| points);
-        open.into_iter().for_each(|(_, (side, _))| add(side));
-        footholds
+        ridges.extend(open.into_iter().map(|(_, (side, _))| side));
+        ridges
+    }
+
+    /// On the middles and ends of ridges, and on the vertices of layers. Those are pushed away from their source, whose
+    /// own vertices may then be near the next layer instead.
+    fn footholds(&self, patch: &Patch, context: &MeshContext) -> Vec<Foothold> {
+        let ridges = self.ridges(patch, &context.sharing);
+        let is_layer = |vertex: &Vertex| context.clearances.get(vertex.point) != Clearance::FREE;
+        let mut lacks_foothold: Vec<bool> = patch.vertices.iter().map(is_layer).collect();
+        ridges.iter().flat_map(|side| side.ends()).for_each(|end| lacks_foothold[end] = true);
+        let sides = ridges.iter().copied().chain(patch.triangles.iter().copied().flat_map(Side::all_of));
+        let on_vertices = sides.filter(|side| std::mem::take(&mut lacks_foothold[side.ends()[0]]));
+        ridges.iter().map(|side| side.foothold(0.5)).chain(on_vertices.map(|side| side.foothold(0.0))).collect()
     }
 }
 
