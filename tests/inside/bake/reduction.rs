@@ -68,3 +68,20 @@ fn long_thin_tubes_reduce() {
 fn leaves_that_are_all_clear_reduce() {
     assert_reduces(cut_out_leaves(6000, &RgbaImage::new(4, 4)));
 }
+
+#[test]
+fn a_body_is_no_aggregate_for_the_few_splats_beside_it() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut vector = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
+    let leaf = |_| {
+        let (corner, across, up) = (1.3 * Vec3::X + 0.2 * vector(), 0.04 * vector(), 0.04 * vector());
+        sheet(1, 1, |uv| corner + uv.x * across + uv.y * up)
+    };
+    let tuft = joined((0..300).map(leaf));
+    let asset = baked(joined([ball(100, 0.15), tuft]));
+    let levels = &asset.meshes[0].levels;
+    assert!(levels[2].splats > 0, "{levels:?}");
+    // An aggregate's collapses must keep its area, so it would stop halving and dissolve early.
+    let last_as_triangles = levels.iter().rfind(|level| level.triangles > level.splats).unwrap();
+    assert!(last_as_triangles.triangles < 100, "{levels:?}");
+}
