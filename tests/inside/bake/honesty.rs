@@ -22,12 +22,14 @@ pub fn assert_honest(source: &Mesh, mesh: &BakedMesh) -> Vec<f32> {
         ((source.origin + source.positions[index as usize].as_dvec3() - mesh.origin) / mesh.scale).as_vec3()
     };
     let source = Soup::new(source.triangles.iter().map(|triangle| triangle.map(local)).collect());
-    let greatest_share = |level: &Level| {
+    let greatest_share = |(index, level): (usize, &Level)| {
         let stated = (level.error / mesh.scale) as f32 * 1.0001;
-        let distances = source.distances_between(&Soup::new(triangles(&dag.cut_at(stated))), 50_000);
+        // A single edge of the source can still stand out from the first level, so none is passed over there.
+        let samples = if index == 0 { usize::MAX } else { 50_000 };
+        let distances = source.distances_between(&Soup::new(triangles(&dag.cut_at(stated))), samples);
         distances[distances.len() - 1] / stated
     };
-    let shares: Vec<f32> = mesh.levels[1..].iter().map(greatest_share).collect();
+    let shares: Vec<f32> = mesh.levels[1..].iter().enumerate().map(greatest_share).collect();
     assert!(shares.iter().all(|&share| share <= 1.0), "{shares:?}");
     shares
 }

@@ -77,7 +77,7 @@ fn a_body_is_no_aggregate_for_the_few_splats_beside_it() {
         let (corner, across, up) = (1.3 * Vec3::X + 0.2 * vector(), 0.04 * vector(), 0.04 * vector());
         sheet(1, 1, |uv| corner + uv.x * across + uv.y * up)
     };
-    let tuft = joined((0..300).map(leaf));
+    let tuft = joined((0..1500).map(leaf));
     let asset = baked(joined([ball(100, 0.15), tuft]));
     let levels = &asset.meshes[0].levels;
     assert!(levels[2].splats > 0, "{levels:?}");
