@@ -16,6 +16,7 @@ use glam::{Vec3, Vec3A};
 
 use super::{
     context::MeshContext,
+    distance::longest_side,
     layers::Clearance,
     patch::{Patch, Vertex},
     sharing::Sharing,
@@ -134,7 +135,7 @@ pub(super) fn farthest_sample(patch: &Patch, source: &SourceShape, at_least: f32
 fn climb([a, b, c]: [Vec3A; 3], mut weights: Vec3, source: &SourceShape, at_least: f32) -> f32 {
     let height_beyond = |at: Vec3, least: f32| source.distance_beyond(a * at.x + b * at.y + c * at.z, least);
     let Some(mut height) = height_beyond(weights, FOOTHILL_SHARE * at_least) else { return 0.0 };
-    let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
+    let longest = longest_side([a, b, c]);
     let mut step = FIRST_STEP;
     for _ in 0..MOST_STEPS {
         // Height grows no faster than a point moves.

@@ -110,8 +110,10 @@ pub(super) fn build<K: Keeper>(
         let mut made = level_groups.into_par_iter().with_max_len(1).map(finish).collect::<Result<Vec<_>>>()?;
         shards.finish_level(made.iter_mut().filter_map(|(_, _, it)| it.cloud.as_mut()).collect(), context);
 
-        let parts = made.iter_mut().filter_map(|(_, _, it)| it.part.take());
-        let source = source.get_or_insert_with(|| SourceShape::joined(parts));
+        let source = match source {
+            Some(ref mut whole) => whole,
+            None => source.insert(SourceShape::joined(made.iter_mut().filter_map(|(_, _, it)| it.part.take()))?),
+        };
         source.check()?;
 
         let first = groups.len();

@@ -1,8 +1,11 @@
 //! Distances from points to triangles.
 
-use glam::{Vec2, Vec3A, Vec4};
+use glam::{Vec2, Vec3, Vec3A, Vec4};
 
-use super::lanes::{Four, cross, dot, sub};
+use super::{
+    bounds::Aabb,
+    lanes::{Four, cross, dot, sub},
+};
 
 /// Finds the foot of the perpendicular on a triangle that has a corner at the origin.
 #[derive(Clone, Copy)]
@@ -104,6 +107,10 @@ pub(super) fn share_along(offset: Vec3A, segment: Vec3A) -> f32 {
     (offset.dot(segment) / (segment.length_squared() + 1e-30)).clamp(0.0, 1.0)
 }
 
+pub(super) fn longest_side([a, b, c]: [Vec3A; 3]) -> f32 {
+    a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a)).sqrt()
+}
+
 pub(super) fn squared_distance(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> f32 {
     let offset = point - a;
     let spokes = [b - a, c - a];
@@ -114,8 +121,8 @@ pub(super) fn squared_distance(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> f32 {
 /// is `near_enough`, also squared.
 pub(super) fn search(point: Vec3A, triangles: impl Iterator<Item = (u32, [Vec3A; 3])>, near_enough: f32) -> (u32, f32) {
     let mut best = (u32::MAX, f32::MAX);
-    for (index, corners @ [a, b, c]) in triangles {
-        if point.distance_squared(point.max(a.min(b).min(c)).min(a.max(b).max(c))) < best.1 {
+    for (index, corners) in triangles {
+        if Aabb::of(corners.map(Vec3::from)).squared_distance(point) < best.1 {
             let squared = squared_distance(point, corners);
             if squared <= near_enough {
                 return (index, squared);

@@ -5,6 +5,7 @@ use glam::{DVec3, IVec2, IVec3, Vec3, Vec3A, Vec4};
 use super::{
     bounds::{Aabb, half_above},
     context::MeshContext,
+    distance::longest_side,
     grid::Grid,
     lineage::Lineage,
     packing::{self, NO_CONE},
@@ -181,8 +182,7 @@ fn encode_uvs(fields: &mut Fields, meshlet: &Meshlet, set: usize, finest_exponen
 }
 
 fn longest_edge(meshlet: &Meshlet) -> f32 {
-    let squared = |[a, b, c]: [Vec3A; 3]| a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
-    meshlet.corners().map(squared).fold(0.0, f32::max).sqrt() * (1.0 + 1e-6)
+    meshlet.corners().map(longest_side).fold(0.0, f32::max) * (1.0 + 1e-6)
 }
 
 /// The cutoff is worked out for the axis as it is stored, so rounding that costs nothing in safety.

@@ -117,11 +117,14 @@ impl SourceShape {
         Self { clusters, boxes, failure: OnceLock::new() }
     }
 
-    pub fn joined(parts: impl Iterator<Item = Self>) -> Self {
-        let (clusters, failures): (Vec<_>, Vec<_>) =
-            parts.map(|part| (part.clusters, part.failure.into_inner())).unzip();
-        let failure = failures.into_iter().flatten().next().map_or_else(OnceLock::new, OnceLock::from);
-        Self { failure, ..Self::new(clusters.into_iter().flatten().collect()) }
+    /// Fails if a part's [check](Self::check) does.
+    pub fn joined(parts: impl Iterator<Item = Self>) -> Result<Self> {
+        let mut clusters = Vec::new();
+        for mut part in parts {
+            part.check()?;
+            clusters.append(&mut part.clusters);
+        }
+        Ok(Self::new(clusters))
     }
 
     /// Fails if any search since the last check could not read a cluster.

@@ -11,6 +11,7 @@ use super::{
     sides::can_fade,
     surface::{Corner, EditableSurface, other_corners},
 };
+use crate::bake::distance::longest_side;
 
 /// Gauss-Seidel passes over all the wedges. Among slivers, as those of fine stairs, a value has many triangles to cross.
 const LEAST_SWEEPS: usize = 6;
@@ -39,9 +40,8 @@ pub(super) struct Diffusion {
 
 /// Over its longest side, if it has any area.
 fn height(surface: &EditableSurface, triangle: u32) -> Option<f32> {
-    let [a, b, c] = surface.positions(triangle);
     let twice_area = surface.cross(triangle).length();
-    twice_area.is_normal().then(|| twice_area / a.distance(b).max(b.distance(c)).max(c.distance(a)))
+    twice_area.is_normal().then(|| twice_area / longest_side(surface.positions(triangle)))
 }
 
 impl Diffusion {
