@@ -1,6 +1,6 @@
 //! Boxes, spheres and halves, all rounded outwards.
 
-use glam::{BVec3, Vec3, Vec3A};
+use glam::{BVec3, Vec3};
 use half::f16;
 
 /// What a sphere gains over those that it encloses, so that rounding on the GPU cannot undo their order.
@@ -30,10 +30,6 @@ impl Aabb {
 
     pub fn size(self) -> Vec3 {
         self.max - self.min
-    }
-
-    pub fn squared_distance(self, point: Vec3A) -> f32 {
-        point.distance_squared(point.max(self.min.into()).min(self.max.into()))
     }
 
     /// Reaches both corners from [`Aabb::center`], however that was rounded.

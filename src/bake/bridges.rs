@@ -11,10 +11,10 @@
 //!     /___|_v_\      (d + w sin A) / cos A.
 //! ```
 
-use foldhash::HashMap;
 use glam::{Vec3, Vec3A};
 
 use super::{
+    adjacency::Adjacency,
     context::MeshContext,
     distance::longest_side,
     layers::Clearance,
@@ -72,10 +72,18 @@ pub(super) struct RidgeTest {
 
 impl RidgeTest {
     /// The bound, or else the height over the source of the highest ridge that passes it.
-    pub fn raised_bound(&self, patch: &Patch, source: &SourceShape, context: &MeshContext) -> f32 {
-        self.footholds(patch, context).into_iter().fold(self.bound, |bound, Foothold { triangle, weights }| {
-            bound.max(climb(patch.corners(triangle), weights, source, bound))
-        })
+    pub fn raised_bound(
+        &self,
+        patch: &Patch,
+        adjacency: &Adjacency,
+        source: &SourceShape,
+        context: &MeshContext,
+    ) -> f32 {
+        self.footholds(patch, adjacency, context)
+            .into_iter()
+            .fold(self.bound, |bound, Foothold { triangle, weights }| {
+                bound.max(climb(patch.corners(triangle), weights, source, bound))
+            })
     }
 
     /// Whether the ridge of the tent could pass the bound, given an edge's length and its two faces' normals.
@@ -87,34 +95,25 @@ impl RidgeTest {
     }
 
     /// The edges that may rise, and the open ones that no other group shares.
-    fn ridges(&self, patch: &Patch, sharing: &Sharing) -> Vec<Side> {
-        let mut ridges = Vec::new();
-        let mut unpaired = HashMap::with_capacity_and_hasher(patch.triangles.len(), Default::default());
-        for &triangle in &patch.triangles {
-            let [a, b, c] = patch.corners(triangle);
-            let normal = (b - a).cross(c - a).normalize_or_zero();
-            for side in Side::all_of(triangle) {
-                let [from, to] = side.ends().map(|end| &patch.vertices[end]);
-                let is_ridge = match unpaired.remove(&[to.point, from.point]) {
-                    Some((_, other)) => self.may_rise(from.position.distance(to.position), [normal, other]),
-                    // Where two sides run the same way, nothing can be told from their normals.
-                    None => unpaired.insert([from.point, to.point], (side, normal)).is_some(),
-                };
-                ridges.extend(is_ridge.then_some(side));
-            }
-        }
-        let mut open: Vec<_> = unpaired.into_iter().collect();
-        open.retain(|(points, _)| !points.iter().all(|&point| sharing.is_locked(point)));
-        // A climb depends on those before it, and a map has no fixed order.
-        open.sort_unstable_by_key(|&(points, _)| points);
-        ridges.extend(open.into_iter().map(|(_, (side, _))| side));
-        ridges
+    fn ridges(&self, patch: &Patch, adjacency: &Adjacency, sharing: &Sharing) -> Vec<Side> {
+        let normal = |[a, b, c]: [Vec3A; 3]| (b - a).cross(c - a).normalize_or_zero();
+        let normals: Vec<_> = patch.triangles.iter().map(|&triangle| normal(patch.corners(triangle))).collect();
+        let side = |at: u32| Side { triangle: patch.triangles[at as usize / 3], corner: at as usize % 3 };
+        let is_sharp = |pair: &[u32; 2]| {
+            let [from, to] = pair.map(|it| patch.vertex_at(it));
+            // Where two sides run the same way, nothing can be told from their normals.
+            from.point == to.point
+                || self.may_rise(from.position.distance(to.position), pair.map(|it| normals[it as usize / 3]))
+        };
+        let is_shared = |side: &Side| side.ends().iter().all(|&end| sharing.is_locked(patch.vertices[end].point));
+        let sharp = adjacency.pairs().filter(is_sharp).map(|[first, _]| side(first));
+        sharp.chain(adjacency.open().map(side).filter(|side| !is_shared(side))).collect()
     }
 
     /// On the middles and ends of ridges, and on the vertices of layers. Those are pushed away from their source, whose
     /// own vertices may then be near the next layer instead.
-    fn footholds(&self, patch: &Patch, context: &MeshContext) -> Vec<Foothold> {
-        let ridges = self.ridges(patch, &context.sharing);
+    fn footholds(&self, patch: &Patch, adjacency: &Adjacency, context: &MeshContext) -> Vec<Foothold> {
+        let ridges = self.ridges(patch, adjacency, &context.sharing);
         let is_layer = |vertex: &Vertex| context.clearances.get(vertex.point) != Clearance::FREE;
         let mut lacks_foothold: Vec<bool> = patch.vertices.iter().map(is_layer).collect();
         ridges.iter().flat_map(|side| side.ends()).for_each(|end| lacks_foothold[end] = true);

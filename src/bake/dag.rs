@@ -244,9 +244,12 @@ impl Members {
         let meshlets = self.clusters.into_iter().map(|cluster| cluster.meshlet).collect();
         let patch = Patch::join(meshlets, |vertex| if is_source { context.palette.coarsen(vertex) } else { vertex });
         let clouds = self.clouds.into_iter().map(|(cloud, _)| cloud).collect();
-        let Halved { patch, cloud, errors } = halve(patch, clouds, rung, shards, effort, context);
-        let Stated { error, distance, border_drift } = stated::error(&patch, errors, inherited, rung, context);
-        let meshlets = patch.split();
+        let inherited_error = f16::from_bits(inherited.error).to_f32();
+        let Halved { patch, cloud, errors } = halve(patch, clouds, rung, inherited_error, shards, effort, context);
+        let adjacency = patch.adjacency();
+        let Stated { error, distance, border_drift } =
+            stated::error(&patch, &adjacency, errors, inherited, rung, context);
+        let meshlets = patch.split(&adjacency);
         let lod = Lod { sphere: Sphere::enclosing(&spheres), error };
         let boxes = meshlets.iter().map(|meshlet| Aabb::of(meshlet.positions())).collect();
         let lineage = Lineage { lod, source_group: NO_GROUP, distance, border_drift };

@@ -1,11 +1,8 @@
 //! Distances from points to triangles.
 
-use glam::{Vec2, Vec3, Vec3A, Vec4};
+use glam::{Vec2, Vec3A, Vec4};
 
-use super::{
-    bounds::Aabb,
-    lanes::{Four, cross, dot, sub},
-};
+use super::lanes::{Four, cross, dot, sub};
 
 /// Finds the foot of the perpendicular on a triangle that has a corner at the origin.
 #[derive(Clone, Copy)]
@@ -119,18 +116,24 @@ pub(super) fn squared_distance(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> f32 {
 
 /// The index of the triangle that is nearest to `point`, and its squared distance. The search ends at the first that
 /// is `near_enough`, also squared.
-pub(super) fn search(point: Vec3A, triangles: impl Iterator<Item = (u32, [Vec3A; 3])>, near_enough: f32) -> (u32, f32) {
+pub(super) fn search(
+    point: Vec3A,
+    mut triangles: impl Iterator<Item = (u32, [Vec3A; 3])>,
+    near_enough: f32,
+) -> (u32, f32) {
     let mut best = (u32::MAX, f32::MAX);
-    for (index, corners) in triangles {
-        if Aabb::of(corners.map(Vec3::from)).squared_distance(point) < best.1 {
+    triangles.any(|(index, corners @ [a, b, c])| {
+        if squared_distance_to_box(point, [a.min(b).min(c), a.max(b).max(c)]) < best.1 {
             let squared = squared_distance(point, corners);
-            if squared <= near_enough {
-                return (index, squared);
-            }
             if squared < best.1 {
                 best = (index, squared);
             }
         }
-    }
+        best.1 <= near_enough
+    });
     best
+}
+
+pub(super) fn squared_distance_to_box(point: Vec3A, [min, max]: [Vec3A; 2]) -> f32 {
+    point.distance_squared(point.max(min).min(max))
 }

@@ -32,6 +32,7 @@ pub(super) fn halve(
     mut patch: Patch,
     clouds: Vec<Cloud>,
     rung: Rung,
+    inherited_error: f32,
     shards: &Shards,
     effort: Effort,
     context: &MeshContext,
@@ -75,7 +76,11 @@ pub(super) fn halve(
         simplifier.keep_inlays(inlays.cell);
     }
     if !has_splats && !simplifier.is_aggregate() {
-        simplifier.collapse_down_to(target, f32::MAX);
+        if rung.is_tail {
+            simplifier.collapse_down_to(target, f32::MAX);
+        } else {
+            simplifier.collapse_towards(target, inherited_error);
+        }
         return without_cloud(simplifier);
     }
 

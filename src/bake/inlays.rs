@@ -6,8 +6,6 @@
 
 use std::collections::VecDeque;
 
-use foldhash::HashMap;
-
 use super::{
     islands::{Forest, triangle_area},
     palette::{Palette, decode_color},
@@ -61,18 +59,11 @@ fn corners(patch: &Patch, triangle: usize) -> [Vertex; 3] {
 
 /// Two triangles on one edge, and its length.
 fn hinges(patch: &Patch) -> Vec<([u32; 2], f32)> {
-    let mut firsts = HashMap::default();
-    let mut hinges = Vec::new();
-    for triangle in 0..patch.triangles.len() as u32 {
-        let [a, b, c] = corners(patch, triangle as usize);
-        for (from, to) in [(a, b), (b, c), (c, a)] {
-            firsts.insert((from.point, to.point), triangle);
-            if let Some(&other) = firsts.get(&(to.point, from.point)) {
-                hinges.push(([other, triangle], from.position.distance(to.position)));
-            }
-        }
-    }
-    hinges
+    let hinge = |pair: [u32; 2]| {
+        let [from, to] = pair.map(|side| patch.vertex_at(side));
+        (from.point != to.point).then(|| (pair.map(|side| side / 3), from.position.distance(to.position)))
+    };
+    patch.adjacency().pairs().filter_map(hinge).collect()
 }
 
 impl Inlays {

@@ -2,12 +2,14 @@
 //!
 //! Work is divided by the data alone, never by the thread count, so a bake always gives the same bytes.
 
+mod adjacency;
 mod batch;
 mod bounds;
 mod bridges;
 mod bvh;
 pub(crate) mod cache;
 mod check;
+mod clusterize;
 mod compact;
 mod context;
 mod dag;
@@ -46,6 +48,7 @@ mod source_shape;
 mod splats;
 mod spread;
 mod stated;
+mod strips;
 mod supports;
 mod tangents;
 mod textures;
@@ -89,7 +92,7 @@ use crate::{
 };
 
 /// Changes whenever the same model and settings would bake to other bytes.
-pub const BAKE_VERSION: u32 = 19;
+pub const BAKE_VERSION: u32 = 20;
 
 /// This many texels take about as long to bake as one triangle takes in one level.
 const TEXELS_A_TRIANGLE: usize = 16;

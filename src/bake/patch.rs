@@ -4,11 +4,14 @@ use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 use glam::{I16Vec4, Vec2, Vec3, Vec3A, Vec4};
 
-use super::{evidence::Evidence, spread::Spread};
+use super::{
+    adjacency::{Adjacency, other_corners},
+    clusterize::Clusterizer,
+    evidence::Evidence,
+    spread::Spread,
+    strips::StripMaker,
+};
 use crate::asset::{MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES};
-
-/// A cluster with fewer triangles takes more even if they lie apart from it.
-const MIN_CLUSTER_TRIANGLES: usize = 44;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -152,49 +155,62 @@ impl Patch {
         triangle.map(|index| self.vertices[index as usize].position.into())
     }
 
-    fn adapter(&self) -> meshopt::VertexDataAdapter<'_> {
-        meshopt::VertexDataAdapter::new(bytemuck::cast_slice(&self.vertices), size_of::<Vertex>(), 0)
-            .expect("a vertex starts with its position")
+    /// At a corner, which is where the half-edge of the same number starts.
+    pub fn vertex_at(&self, corner: u32) -> &Vertex {
+        &self.vertices[self.triangles.as_flattened()[corner as usize] as usize]
+    }
+
+    pub fn adjacency(&self) -> Adjacency {
+        Adjacency::new(&self.triangles, self.vertices.iter().map(|vertex| vertex.point))
     }
 
     /// Cuts it into compact clusters of one material each.
-    pub fn split(self) -> Vec<Meshlet> {
-        let material = |triangle: &[u32; 3]| self.vertices[triangle[0] as usize].material;
-        let mut sorted = self.triangles.clone();
-        sorted.sort_by_key(material);
+    pub fn split(self, adjacency: &Adjacency) -> Vec<Meshlet> {
+        let clusters = self.clusters(adjacency);
+        let mut strips = StripMaker::new(adjacency, self.triangles.len());
         // For each triangle, its cluster and its place in that.
-        let mut homes: HashMap<u128, (u32, u32)> = HashMap::default();
+        let mut homes = vec![(0, 0); self.triangles.len()];
+        let mut indices = vec![None; self.vertices.len()];
+        let mut meshlets = Vec::with_capacity(clusters.len());
+        for (cluster, number) in clusters.iter().zip(0..) {
+            let entries = strips.order(cluster);
+            entries.iter().zip(0..).for_each(|(&entry, place)| homes[entry as usize / 3] = (number, place));
+            meshlets.push(self.meshlet(&entries, &mut indices));
+        }
         if !self.evidence.is_empty() {
-            homes.reserve(self.triangles.len());
-        }
-        let mut meshlets = Vec::new();
-        for run in sorted.chunk_by(|a, b| material(a) == material(b)) {
-            let built = meshopt::build_meshlets_flex(
-                run.as_flattened(),
-                &self.adapter(),
-                MAX_CLUSTER_VERTICES,
-                MIN_CLUSTER_TRIANGLES,
-                MAX_CLUSTER_TRIANGLES,
-                0.0,
-                2.0,
-            );
-            for meshlet in built.iter() {
-                let triangles: Vec<[u8; 3]> = meshlet.triangles.as_chunks().0.to_vec();
-                if !self.evidence.is_empty() {
-                    let in_patch = |corners: &[u8; 3]| corners.map(|index| meshlet.vertices[index as usize]);
-                    let keys = triangles.iter().map(in_patch).map(|triangle| key(triangle, material(&triangle)));
-                    homes.extend(keys.zip((0..).map(|place| (meshlets.len() as u32, place))));
-                }
-                let vertices = meshlet.vertices.iter().map(|&index| self.vertices[index as usize]).collect();
-                meshlets.push(Meshlet { vertices, triangles, evidence: Evidence::default() });
-            }
-        }
-        if !homes.is_empty() {
-            let homes: Vec<_> =
-                self.triangles.iter().map(|triangle| homes[&key(*triangle, material(triangle))]).collect();
             let shares = self.evidence.deal(&homes, meshlets.len());
             meshlets.iter_mut().zip(shares).for_each(|(meshlet, share)| meshlet.evidence = share);
         }
         meshlets
+    }
+
+    /// The triangles of each.
+    fn clusters(&self, adjacency: &Adjacency) -> Vec<Vec<u32>> {
+        let material = |&triangle: &u32| self.vertices[self.triangles[triangle as usize][0] as usize].material;
+        let mut sorted: Vec<u32> = (0..self.triangles.len() as u32).collect();
+        sorted.sort_by_key(material);
+        let positions: Vec<Vec3A> = self.vertices.iter().map(|vertex| vertex.position.into()).collect();
+        let mut clusterizer = Clusterizer::new(&self.triangles, &positions, adjacency);
+        sorted.chunk_by(|a, b| material(a) == material(b)).flat_map(|same| clusterizer.clusters(same)).collect()
+    }
+
+    /// Each triangle starts with one of the half-edges. `indices` is room for each vertex's number, and is left empty.
+    fn meshlet(&self, half_edges: &[u32], indices: &mut [Option<u8>]) -> Meshlet {
+        let mut used = Vec::with_capacity(MAX_CLUSTER_VERTICES);
+        let mut index_at = |corner: usize| {
+            let vertex = self.triangles.as_flattened()[corner] as usize;
+            *indices[vertex].get_or_insert_with(|| {
+                used.push(vertex);
+                used.len() as u8 - 1
+            })
+        };
+        let triangle = |&first: &u32| {
+            let [second, third] = other_corners(first);
+            [index_at(first as usize), index_at(second), index_at(third)]
+        };
+        let triangles = half_edges.iter().map(triangle).collect();
+        used.iter().for_each(|&vertex| indices[vertex] = None);
+        let vertices = used.into_iter().map(|vertex| self.vertices[vertex]).collect();
+        Meshlet { vertices, triangles, evidence: Evidence::default() }
     }
 }

@@ -133,7 +133,9 @@ impl<'a> SourceMesh<'a> {
     pub fn clusters<T: Send>(&self, is_wanted: impl Fn(usize) -> bool, keep: impl Fn(Meshlet) -> T + Sync) -> Vec<T> {
         let cluster = |(material, triangles): (u32, Vec<u32>)| {
             let count = triangles.len();
-            let meshlets = self.patch(triangles, material).split();
+            let patch = self.patch(triangles, material);
+            let adjacency = patch.adjacency();
+            let meshlets = patch.split(&adjacency);
             (self.advance)(count);
             meshlets.into_iter().map(&keep).collect()
         };

@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3A};
 
 use super::{
     bounds::{Aabb, split_longest_side},
-    distance::squared_distance,
+    distance::{squared_distance, squared_distance_to_box},
     islands::triangle_area,
     patch::Meshlet,
 };
@@ -72,7 +72,8 @@ impl ClusterShape {
             }
         }
         for word in triangles {
-            let [a, b, c, _] = word.to_le_bytes().map(usize::from);
+            // The remainder changes nothing, but spares this loop its bounds checks.
+            let [a, b, c, _] = word.to_le_bytes().map(|index| usize::from(index) % MAX_CLUSTER_VERTICES);
             if beyond[a] & beyond[b] & beyond[c] == 0 {
                 let corners = [a, b, c].map(|vertex| Vec3A::new(xs[vertex], ys[vertex], zs[vertex]));
                 query.nearest = query.nearest.min(squared_distance(query.point, corners));
@@ -89,7 +90,8 @@ impl ClusterShape {
 /// Clusters in a binary tree of boxes. A node is a range of them, and its children `2n` and `2n + 1` are the halves.
 pub(super) struct SourceShape {
     clusters: Vec<ClusterShape>,
-    boxes: Vec<Aabb>,
+    /// The least and the greatest corner of each.
+    boxes: Vec<[Vec3A; 2]>,
     /// The first read from the disk that failed. The searches are too deep in the simplifier to return it.
     failure: OnceLock<Error>,
 }
@@ -112,7 +114,7 @@ impl SourceShape {
     }
 
     fn new(mut clusters: Vec<ClusterShape>) -> Self {
-        let mut boxes = vec![Aabb::EMPTY; 2 * clusters.len().next_power_of_two()];
+        let mut boxes = vec![[Vec3A::ZERO; 2]; 2 * clusters.len().next_power_of_two()];
         build(&mut clusters, &mut boxes, ROOT);
         Self { clusters, boxes, failure: OnceLock::new() }
     }
@@ -160,7 +162,7 @@ impl SourceShape {
             return cluster.search(query);
         }
         let (low, high) = clusters.split_at(clusters.len() / 2);
-        let child = |node: usize, half| (self.boxes[node].squared_distance(query.point), node, half);
+        let child = |node: usize, half| (squared_distance_to_box(query.point, self.boxes[node]), node, half);
         let (first, second) = (child(2 * node, low), child(2 * node + 1, high));
         for (gap, node, half) in if first.0 <= second.0 { [first, second] } else { [second, first] } {
             if gap < query.nearest && query.is_open() {
@@ -177,16 +179,18 @@ impl Query {
     }
 }
 
-fn build(clusters: &mut [ClusterShape], boxes: &mut [Aabb], node: usize) {
-    if let [cluster] = clusters {
-        boxes[node] = cluster.aabb;
-        return;
-    }
-    let half = clusters.len() / 2;
-    split_longest_side(clusters, half, |cluster| cluster.aabb.center());
-    build(&mut clusters[..half], boxes, 2 * node);
-    build(&mut clusters[half..], boxes, 2 * node + 1);
-    boxes[node] = boxes[2 * node].union(boxes[2 * node + 1]);
+/// Returns the node's box.
+fn build(clusters: &mut [ClusterShape], boxes: &mut [[Vec3A; 2]], node: usize) -> Aabb {
+    let aabb = if let [cluster] = clusters {
+        cluster.aabb
+    } else {
+        let half = clusters.len() / 2;
+        split_longest_side(clusters, half, |cluster| cluster.aabb.center());
+        let (low, high) = clusters.split_at_mut(half);
+        build(low, boxes, 2 * node).union(build(high, boxes, 2 * node + 1))
+    };
+    boxes[node] = [aabb.min.into(), aabb.max.into()];
+    aabb
 }
 
 #[cfg(test)]

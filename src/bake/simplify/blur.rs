@@ -27,8 +27,8 @@ const COLOR_MISFITS: Range<f32> = 0.05..0.15;
 const EDGE_CONTRASTS: Range<f32> = 3.0..5.0;
 /// If a smaller share of the triangles misfit, those are the odd fold of a scan, and no pattern.
 const LEAST_MISFIT_SHARE: f32 = 0.25;
-/// A part that could dissolve in cells of this many pixels is so thin that a blur would go right round it.
-const LEAST_CELL: f32 = 2.5;
+/// A part that could dissolve in cells of this many pixels is so thin that a blur would mix its top with its sides.
+const LEAST_CELL: f32 = 8.0;
 /// Each fits the blurred values to the witnesses again.
 const ROUNDS: usize = 3;
 /// Normals with a shorter mean have no one way up.
@@ -109,8 +109,8 @@ impl EditableSurface {
         if misfitting as f32 <= LEAST_MISFIT_SHARE * self.triangles as f32 {
             return None;
         }
-        let is_thin = |corners: &[Corner; 3]| blur.components.least_cell(corners[0].point) <= LEAST_CELL * blur.pixel;
-        let thick = self.live_triangles().filter(|(_, corners)| !is_thin(corners));
+        let is_thin = |triangle: u32| blur.components.least_cell(triangle) <= LEAST_CELL * blur.pixel;
+        let thick = self.live_triangles().filter(|&(triangle, _)| !is_thin(triangle));
         let times = thick.map(|(it, corners)| (it, strength(it, worst(corners)) * (RADIUS * blur.pixel).powi(2)));
         Some(Diffusion::new(self, times.filter(|&(_, time)| time > 0.0)))
     }

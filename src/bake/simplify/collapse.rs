@@ -10,10 +10,10 @@ use super::{
     look::Look,
     placement::CollapseTarget,
     sides::{Seams, Sides},
-    surface::{Corner, EditableSurface, Wedge, other_corners, uv_at},
+    surface::{Corner, EditableSurface, Wedge, uv_at},
 };
 use crate::{
-    bake::{grid::Grid, layers::Clearance},
+    bake::{adjacency::other_corners, grid::Grid, layers::Clearance},
     model::Weights,
 };
 
@@ -194,6 +194,11 @@ impl Collapse {
             landings.extend((sample != NONE).then(|| lifted(sample, wedge, side)));
         }
         self.landings = landings;
+    }
+
+    /// One on the edge, or at the point whose seams are to fade.
+    pub fn triangle(&self) -> u32 {
+        self.affected.last().expect("a planned collapse changes something").corner / 3
     }
 
     /// Whether the edge is an open one.

@@ -5,8 +5,9 @@ use glam::Vec3A;
 
 use super::{
     list::NONE,
-    surface::{Edge, EditableSurface, other_corners},
+    surface::{Edge, EditableSurface},
 };
+use crate::bake::adjacency::other_corners;
 
 /// A component dissolves in cells this many times its thickness, which for a wire is its radius.
 const CELL_OVER_THICKNESS: f32 = 5.0;
@@ -87,9 +88,9 @@ impl Component {
         self.cut > self.bending.abs() + self.open + self.shared && self.cut_area > CUT_OUT_SHARE * self.area
     }
 
-    /// Whether it bends all the way round, for longer than it is wide.
+    /// Whether it bends all the way round, for longer than it is wide. A torn fold of a scan bends as much, but is open.
     fn is_tube(&self) -> bool {
-        self.bending.abs() > self.shared
+        self.bending.abs() > self.shared + self.open
     }
 
     /// Or of any other long strip.
@@ -155,5 +156,26 @@ impl Component {
         let by_holes = if self.is_drilled() { (self.area / self.holes() as f32).sqrt() } else { f32::MAX };
         let by_island = (self.island_area / CELLS_IN_AN_ISLAND).sqrt();
         if self.is_glass { f32::MAX } else { by_thickness.min(by_holes).min(by_island) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scrap_that_bends_is_a_wire_only_if_it_is_closed() {
+        let is_wire = |open: f32| {
+            let scrap = Component {
+                area: 100.0,
+                bending: 400.0,
+                shared: 250.0,
+                open,
+                island_area: 1e6,
+                ..Component::default()
+            };
+            Component { cell: scrap.least_cell(), ..scrap }.is_part_of_wire()
+        };
+        assert_eq!([is_wire(0.0), is_wire(300.0)], [true, false]);
     }
 }

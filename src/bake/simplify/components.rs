@@ -8,6 +8,7 @@ use glam::Vec3A;
 use super::{
     collapse::Collapse,
     component::Component,
+    prepare::Outset,
     surface::{Edge, EditableSurface},
 };
 use crate::bake::{bounds::Aabb, context::MeshContext, grid::Grid, islands::Forest, layers::Side};
@@ -16,11 +17,15 @@ use crate::bake::{bounds::Aabb, context::MeshContext, grid::Grid, islands::Fores
 const CELL_ROUNDING: f32 = 1.03;
 /// Islands whose areas are within this ratio are taken to be as thick as each other.
 const LIKE_AREA_RATIO: f32 = 1.02;
+/// But a shred that hangs loose from an island says nothing of a scrap that has this many times its area.
+const MOST_SCRAP_OVER_WHOLE: f32 = 16.0;
 /// A group is an aggregate if its fine components would fill this many cells, as twenty leaves or four bars do, ...
 const AGGREGATE_CELLS: f32 = 200.0;
 /// ... and have this share of its area. The specks that float round a scan have less.
 const AGGREGATE_SHARE: f32 = 0.03;
-/// So is one that has a splat for this many triangles. A scan whose specks have dissolved has far fewer.
+/// The finest, up to this share of the area, are such specks and fill no cells.
+const SPECK_SHARE: f32 = 0.003;
+/// A group with a splat for this many triangles is one too. A scan whose specks have dissolved has far fewer.
 const MOST_TRIANGLES_A_SPLAT: usize = 64;
 /// So is one with this share of its area in wires, strips or a drilled plate that go on in other groups.
 const SCRAP_SHARE: f32 = 0.25;
@@ -47,7 +52,7 @@ pub(in crate::bake) enum Effort {
 
 pub(super) struct Components {
     pub is_aggregate: bool,
-    /// For each point.
+    /// For each triangle.
     indices: Vec<u32>,
     /// For each point, whether a mask cuts one of its triangles.
     is_at_cut: Vec<bool>,
@@ -57,48 +62,51 @@ pub(super) struct Components {
 impl Components {
     pub fn new(
         surface: &EditableSurface,
-        edges: &[Edge],
+        Outset { edges, normals, areas }: &Outset,
         splats: usize,
         effort: Effort,
         context: &MeshContext,
     ) -> Self {
-        let forest = Forest::of_singles(surface.points.len());
-        edges.iter().for_each(|edge| forest.join(edge.ends[0], edge.ends[1]));
-        let mut indices = Vec::with_capacity(surface.points.len());
+        let forest = connect(surface, edges);
+        let mut indices = Vec::with_capacity(surface.triangles);
         let mut components = Vec::new();
-        for (point, index) in surface.points.iter().zip(0..) {
-            let root = forest.root(index);
-            indices.push(if root == index { components.len() as u32 } else { indices[root as usize] });
-            if root == index {
-                components
-                    .push(Component { island_area: context.island_areas[point.id as usize], ..Component::default() });
+        for (&[point, ..], triangle) in surface.first_points.iter().zip(0..) {
+            let root = forest.root(triangle);
+            indices.push(if root == triangle { components.len() as u32 } else { indices[root as usize] });
+            if root == triangle {
+                let island_area = context.island_areas[surface.points[point as usize].id as usize];
+                components.push(Component { island_area, ..Component::default() });
             }
         }
 
-        let used = surface.points.iter().zip(&indices).filter(|(point, _)| point.valence > 0);
-        for (point, &index) in used {
-            let component = &mut components[index as usize];
+        // A point at which two components touch counts for both.
+        let mut last_points = vec![None; components.len()];
+        for (point, number) in surface.points.iter().zip(0..) {
             let room_behind = if point.clearance.side() == Side::Back { point.clearance.room() } else { f32::INFINITY };
-            component.euler_characteristic += 1;
-            component.room_behind = component.room_behind.max(room_behind);
+            for index in surface.corners_at(number).map(|corner| indices[corner as usize / 3] as usize) {
+                if last_points[index].replace(number) != Some(number) {
+                    components[index].euler_characteristic += 1;
+                    components[index].room_behind = components[index].room_behind.max(room_behind);
+                }
+            }
         }
-        let mut normals = Vec::with_capacity(surface.triangles);
         let mut is_at_cut = vec![false; surface.points.len()];
         for (triangle, corners @ [corner, ..]) in surface.live_triangles() {
-            let component = &mut components[indices[corner.point as usize] as usize];
-            let cross = surface.cross(triangle);
+            let component = &mut components[indices[triangle as usize] as usize];
+            let area = areas[triangle as usize];
             component.euler_characteristic += 1;
-            component.area += cross.length() / 2.0;
+            component.area += area;
             component.is_glass |=
                 context.palette.material(surface.wedges[corner.wedge as usize].vertex.material).is_glass();
             if let Some(length) = surface.cut_length(triangle, &context.palette) {
                 component.cut += 2.0 * length;
-                component.cut_area += cross.length() / 2.0;
+                component.cut_area += area;
                 corners.iter().for_each(|corner| is_at_cut[corner.point as usize] = true);
             }
-            normals.push(cross.normalize_or_zero());
         }
-        edges.iter().for_each(|edge| components[indices[edge.ends[0] as usize] as usize].add(edge, surface, &normals));
+        edges
+            .iter()
+            .for_each(|edge| components[indices[edge.corners[0] as usize / 3] as usize].add(edge, surface, normals));
         if effort == Effort::Usual {
             components.iter_mut().for_each(|component| component.cell = component.least_cell());
             match_scraps_to_wholes(&mut components);
@@ -106,10 +114,12 @@ impl Components {
 
         let size = Aabb::of(surface.points.iter().map(|point| point.position.into())).size().length();
         let fine = || components.iter().filter(|component| component.area > 0.0 && component.cell * FINE_CELLS < size);
-        let cells: f32 = fine().map(Component::cells).sum();
-        let [fine_area, area]: [f32; 2] = [fine().map(|it| it.area).sum(), components.iter().map(|it| it.area).sum()];
-        let has_many_parts = cells > AGGREGATE_CELLS && fine_area > AGGREGATE_SHARE * area;
-        let has_wires = fine().filter(|it| it.is_part_of_wire()).map(|it| it.area).sum::<f32>() > SCRAP_SHARE * area;
+        let area: f32 = components.iter().map(|it| it.area).sum();
+        let has_many_parts = fill_many_cells(fine().collect(), area);
+        let wires = || fine().filter(|it| it.is_part_of_wire());
+        // Beside a few wide triangles wires have little of the area, and yet all the collapses would fall on them.
+        let has_wires = wires().map(|it| it.area).sum::<f32>() > SCRAP_SHARE * area
+            || wires().map(|it| it.edges).sum::<u32>() as f32 > SCRAP_SHARE * edges.len() as f32;
         let has_plate = components.iter().any(|it| it.is_part_of_drilled_plate() && it.area > SCRAP_SHARE * area);
         let has_cut_out = components.iter().any(Component::is_cut_out);
         let has_splats = splats * MOST_TRIANGLES_A_SPLAT >= surface.triangles;
@@ -117,28 +127,28 @@ impl Components {
         Self { is_aggregate, indices, is_at_cut, components }
     }
 
-    fn of(&self, point: u32) -> &Component {
-        &self.components[self.indices[point as usize] as usize]
+    fn of(&self, triangle: u32) -> &Component {
+        &self.components[self.indices[triangle as usize] as usize]
     }
 
     pub fn finest_cell(&self) -> f32 {
         self.components.iter().map(|component| component.cell).fold(f32::MAX, f32::min)
     }
 
-    /// In which a point's component dissolves.
-    pub fn least_cell(&self, point: u32) -> f32 {
-        self.of(point).cell / CELL_ROUNDING
+    /// In which a triangle's component dissolves.
+    pub fn least_cell(&self, triangle: u32) -> f32 {
+        self.of(triangle).cell / CELL_ROUNDING
     }
 
-    pub fn is_decal(&self, point: u32) -> bool {
-        let component = self.of(point);
+    pub fn is_decal(&self, triangle: u32) -> bool {
+        let component = self.of(triangle);
         component.room_behind < DECAL_ROOM_SHARE * component.cell && 4.0 * component.bending.abs() < component.open
     }
 
-    /// Whether a point's component has a hole or a handle that must be pinched shut, as no ball or disc has. A drilled
-    /// plate dissolves instead, and after one pinch it would not be known for one.
-    pub fn may_pinch(&self, point: u32) -> bool {
-        let component = self.of(point);
+    /// Whether a collapse's component has a hole or a handle that must be pinched shut, as no ball or disc has. A
+    /// drilled plate dissolves instead, and after one pinch it would not be known for one.
+    pub fn may_pinch(&self, collapse: &Collapse) -> bool {
+        let component = self.of(collapse.triangle());
         let is_simple = component.euler_characteristic >= 1 && !component.is_branched;
         let will_dissolve = self.is_aggregate && component.is_drilled();
         !is_simple && !will_dissolve
@@ -146,7 +156,7 @@ impl Components {
 
     /// Whether a collapse that strays by `distance` would cost an aggregate its coverage or its tone.
     pub fn forbids(&self, collapse: &Collapse, distance: f32, surface: &EditableSurface) -> bool {
-        let component = self.of(collapse.ends[0]);
+        let component = self.of(collapse.triangle());
         let most = if component.is_perforated() { MOST_AREA_CHANGE_AMONG_HOLES } else { MOST_AREA_CHANGE };
         // A hole's corner can slide along its side, and so widen it, without leaving any sample.
         let is_inside = |&end: &u32| surface.border_marks_at(end).next().is_none();
@@ -167,25 +177,25 @@ impl Components {
         if self.is_aggregate || !self.components.iter().any(has_shrunk) {
             return 0.0;
         }
+        // For each point, the way that adds area, and its component.
         let mut gradients = vec![Vec3A::ZERO; surface.points.len()];
+        let mut owners = vec![0; surface.points.len()];
         // For each component, the area that it lacks, and what it gains as its points move by one.
         let mut lacks: Vec<f32> = self.components.iter().map(|component| component.area).collect();
         let mut gains = vec![0f32; self.components.len()];
         for (triangle, corners) in surface.live_triangles() {
             let [a, b, c] = surface.positions(triangle);
             let cross = surface.cross(triangle);
-            lacks[self.indices[corners[0].point as usize] as usize] -= cross.length() / 2.0;
+            lacks[self.indices[triangle as usize] as usize] -= cross.length() / 2.0;
             for (corner, opposite) in corners.iter().zip([c - b, a - c, b - a]) {
+                owners[corner.point as usize] = self.indices[triangle as usize];
                 gradients[corner.point as usize] += cross.normalize_or_zero().cross(opposite) / 2.0;
             }
         }
-        gradients
-            .iter()
-            .zip(&self.indices)
-            .for_each(|(gradient, &component)| gains[component as usize] += gradient.length());
+        gradients.iter().zip(&owners).for_each(|(gradient, &component)| gains[component as usize] += gradient.length());
 
         let mut longest = 0f32;
-        for ((point, gradient), &component) in surface.points.iter_mut().zip(gradients).zip(&self.indices) {
+        for ((point, gradient), &component) in surface.points.iter_mut().zip(gradients).zip(&owners) {
             let lack = lacks[component as usize];
             let gain = gains[component as usize];
             // A layer may be in the way.
@@ -205,6 +215,39 @@ impl Components {
     }
 }
 
+/// Whether the `fine` components make an aggregate of a group with this area.
+fn fill_many_cells(mut fine: Vec<&Component>, area: f32) -> bool {
+    fine.sort_by(|a, b| a.cell.total_cmp(&b.cell));
+    let (mut fine_area, mut cells) = (0.0, 0.0);
+    for component in fine {
+        fine_area += component.area;
+        // Or a scan's specks would bring the cells, and one of its limbs the area.
+        if fine_area > SPECK_SHARE * area {
+            cells += component.cells();
+        }
+    }
+    cells > AGGREGATE_CELLS && fine_area > AGGREGATE_SHARE * area
+}
+
+/// Joins triangles across their edges. Parts that only touch at a point stay apart, or a wire would be taken for as
+/// thick as what it touches. Round a locked point, though, other groups may join them.
+fn connect(surface: &EditableSurface, edges: &[Edge]) -> Forest {
+    let forest = Forest::of_singles(surface.triangles);
+    let mut joins_all: Vec<bool> = surface.points.iter().map(|point| point.is_locked).collect();
+    for edge in edges {
+        match edge.triangles {
+            1 => {}
+            2 => forest.join(edge.corners[0] / 3, edge.corners[1] / 3),
+            // It lists only two of them, and the rest are at its ends.
+            _ => joins_all[edge.ends[0] as usize] = true,
+        }
+    }
+    for (point, number) in surface.points.iter().zip(0..).filter(|&(_, number)| joins_all[number as usize]) {
+        surface.corners_at(number).for_each(|corner| forest.join(point.first_corner / 3, corner / 3));
+    }
+    forest
+}
+
 /// A brick that lies partly in another group dissolves with the whole ones. Left as triangles, it would stand in a hole
 /// whose soft edges it could not fill.
 fn match_scraps_to_wholes(components: &mut [Component]) {
@@ -213,8 +256,37 @@ fn match_scraps_to_wholes(components: &mut [Component]) {
     wholes.sort_by(|a, b| a.island_area.total_cmp(&b.island_area));
     for scrap in scraps {
         let next = wholes.partition_point(|whole| whole.island_area * LIKE_AREA_RATIO < scrap.island_area);
-        if let Some(like) = wholes.get(next).filter(|whole| whole.island_area <= scrap.island_area * LIKE_AREA_RATIO) {
+        if let Some(like) = wholes.get(next)
+            && like.island_area <= scrap.island_area * LIKE_AREA_RATIO
+            && scrap.area <= MOST_SCRAP_OVER_WHOLE * like.area
+        {
             scrap.cell = like.cell;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scrap_dissolves_with_a_whole_brick_but_not_with_a_shred_of_its_own_island() {
+        let scrap = Component { area: 40.0, island_area: 100.0, shared: 5.0, cell: f32::MAX, ..Component::default() };
+        let cell_beside = |area: f32| {
+            let mut components = [scrap, Component { area, shared: 0.0, cell: 2.0, ..scrap }];
+            match_scraps_to_wholes(&mut components);
+            components[0].cell
+        };
+        assert_eq!([cell_beside(100.0), cell_beside(0.1)], [2.0, f32::MAX]);
+    }
+
+    #[test]
+    fn leaves_on_a_limb_make_an_aggregate_but_specks_do_not() {
+        let limb = Component { area: 50.0, cell: 3.0, euler_characteristic: 2, ..Component::default() };
+        let with_thirty = |area: f32| {
+            let part = Component { area, cell: area.sqrt(), ..limb };
+            fill_many_cells([&limb].into_iter().chain([&part; 30]).collect(), 100.0)
+        };
+        assert_eq!([with_thirty(0.5), with_thirty(0.001)], [true, false]);
     }
 }

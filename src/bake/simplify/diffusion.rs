@@ -9,9 +9,9 @@ use std::{
 
 use super::{
     sides::can_fade,
-    surface::{Corner, EditableSurface, other_corners},
+    surface::{Corner, EditableSurface},
 };
-use crate::bake::distance::longest_side;
+use crate::bake::{adjacency::other_corners, distance::longest_side};
 
 /// Gauss-Seidel passes over all the wedges. Among slivers, as those of fine stairs, a value has many triangles to cross.
 const LEAST_SWEEPS: usize = 6;

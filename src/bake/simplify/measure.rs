@@ -8,14 +8,15 @@ use glam::{Mat2, Vec2, Vec3A};
 
 use super::{
     collapse::{Collapse, Landing, MOST_TRIANGLES},
-    errors::{Errors, UNSAMPLED_MARGIN},
+    errors::{Errors, Margin, UNSAMPLED_MARGIN},
     fan::Blade,
     look::Look,
     sample::SurfaceSample,
-    surface::{EditableSurface, Wedge, look_at, other_corners, uv_at},
+    surface::{EditableSurface, Wedge, look_at, uv_at},
     swell::Swell,
 };
 use crate::bake::{
+    adjacency::other_corners,
     context::MeshContext,
     distance::{Barycentric, nearest, share_along, squared_distance_at},
     grid::UV_TOLERANCE,
@@ -31,21 +32,30 @@ const PRIOR_SHARE: f32 = 0.02;
 
 impl Collapse {
     /// It may stop early, with an error that is too low but more than `allowed`.
-    pub fn measure(&mut self, surface: &EditableSurface, allowed: f32, context: &MeshContext) -> Errors {
+    pub fn measure(
+        &mut self,
+        surface: &EditableSurface,
+        allowed: f32,
+        margin: Margin,
+        context: &MeshContext,
+    ) -> Errors {
         self.lift_samples(surface);
         if self.fan.is_empty() {
             let distance = self.island_error(surface, allowed);
             let posed = self.posed_island_distance(surface, context.skin.as_ref().filter(|_| distance <= allowed));
             return Errors { distance, posed, ..Errors::default() };
         }
-        let distance = self.land_samples(surface, allowed);
+        let allowed_distance = allowed * (UNSAMPLED_MARGIN / margin.0);
+        let distance = self.land_samples(surface, allowed_distance);
         self.fit_sides(surface);
         let looks = self.look_error(surface, context).max(self.seam_error(surface, context));
         let posed = self.posed_distance(surface, context.skin.as_ref());
         let mut errors = Errors { distance, looks, border: self.border_error(surface), posed };
         // Among compact triangles that stay well within the allowed distance, the witnesses have seen all there is.
-        if errors.cost() <= allowed && (distance > allowed / 2.0 || self.fan.iter().any(Blade::is_sliver)) {
-            errors = errors.max(self.look_back(surface, allowed, context));
+        if errors.cost(margin) <= allowed
+            && (distance > allowed_distance / 2.0 || self.fan.iter().any(Blade::is_sliver))
+        {
+            errors = errors.max(self.look_back(surface, allowed_distance, context));
         }
         errors
     }

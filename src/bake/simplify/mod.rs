@@ -13,6 +13,7 @@
 mod areas;
 mod bend;
 mod blur;
+mod budget;
 mod collapse;
 mod component;
 mod components;
@@ -45,11 +46,11 @@ use self::{
     placement::{CollapseTarget, CostEstimator},
     queue::EdgeQueue,
     sides::Seams,
-    surface::{Corner, Edge, EditableSurface, Point},
+    surface::{Corner, EditableSurface, Point},
 };
 pub(super) use self::{
     components::Effort,
-    errors::{Errors, UNSAMPLED_MARGIN},
+    errors::{Errors, Margin, UNSAMPLED_MARGIN, fineness},
 };
 use super::{
     context::{MeshContext, Rung},
@@ -70,12 +71,6 @@ const LAST_TRIANGLES: usize = 16;
 const MOST_MATERIAL_SHIFT: f32 = 0.02;
 /// Nor does its border move by more than this share of its cell, or a regular pattern would turn blotchy.
 const INLAY_DISTANCE_A_CELL: f32 = 0.06;
-/// Edges that are measured at the start, to learn what halving will cost.
-const SAMPLED_EDGES: usize = 48;
-/// Halving can make do with this share of the edges, from the cheapest on.
-const NEEDED_SHARE: f32 = 0.2;
-/// What is affordable, over what those cost. Along ridges they are nearly free, and then no other edge need go.
-const MOST_OVER_NEEDED: f32 = 16.0;
 
 pub(super) struct Simplifier<'a> {
     context: &'a MeshContext<'a>,
@@ -83,6 +78,7 @@ pub(super) struct Simplifier<'a> {
     surface: EditableSurface,
     components: Components,
     queue: EdgeQueue,
+    margin: Margin,
     estimator: CostEstimator,
     /// Kept from one collapse to the next, for its lists.
     collapse: Collapse,
@@ -96,9 +92,13 @@ pub(super) struct Simplifier<'a> {
 impl<'a> Simplifier<'a> {
     /// `splats` counts what has dissolved of the group already.
     pub fn new(patch: Patch, rung: Rung<'a>, splats: usize, effort: Effort, context: &'a MeshContext) -> Self {
-        let (surface, edges) = EditableSurface::new(patch, rung.depth, context);
-        let components = Components::new(&surface, &edges, splats, effort, context);
-        let estimator = CostEstimator::at(rung.depth);
+        let (surface, outset) = EditableSurface::new(patch, rung.depth, context);
+        let components = Components::new(&surface, &outset, splats, effort, context);
+        let edges = outset.edges;
+        // Weighing distances as the level will state them lets shape and looks run out together. An aggregate's limit
+        // is set by its cells instead, and the last levels show mostly by their looks.
+        let margin = if components.is_aggregate || rung.is_tail { Margin::LEAST } else { Margin::expected(rung.depth) };
+        let estimator = CostEstimator::at(rung.depth, margin);
         let mut queue = EdgeQueue::new(edges.len());
         for edge in &edges {
             if let Some(placement) = surface.place(edge.ends, &estimator) {
@@ -112,6 +112,7 @@ impl<'a> Simplifier<'a> {
             surface,
             components,
             queue,
+            margin,
             estimator,
             collapse,
             errors: Errors::default(),
@@ -120,30 +121,6 @@ impl<'a> Simplifier<'a> {
         };
         new.affordable = new.sample_costs(&edges);
         new
-    }
-
-    /// A cost that halving is nearly sure to reach, going by a sample of the edges.
-    fn sample_costs(&mut self, edges: &[Edge]) -> f32 {
-        if edges.len() < 8 * SAMPLED_EDGES {
-            return 0.0;
-        }
-        let mut random = fastrand::Rng::with_seed(0);
-        let cost = |_| {
-            let edge = edges[random.usize(..edges.len())].ends;
-            let placement = self.surface.place(edge, &self.estimator)?;
-            let faded = self.evaluate(edge, placement, Seams::Fade, f32::MAX);
-            let kept =
-                self.collapse.sides.has_faded.then(|| self.evaluate(edge, placement, Seams::Keep, f32::MAX)).flatten();
-            // Edges across a bend may be most of a group's, and yet halving can go round them all.
-            faded.into_iter().chain(kept).map(|errors| Errors { posed: 0.0, ..errors }.cost()).reduce(f32::min)
-        };
-        let mut costs: Vec<f32> = (0..SAMPLED_EDGES).filter_map(cost).collect();
-        costs.sort_by(f32::total_cmp);
-        let cost_at = |share: f32| costs.get((share * costs.len() as f32) as usize).copied().unwrap_or(0.0);
-        let usual = cost_at(self.estimator.affordable_share);
-        // The free edges between inlays are soon used up, and the slivers that they leave dissolve badly.
-        let has_one_material = self.surface.wedges.windows(2).all(|it| it[0].vertex.material == it[1].vertex.material);
-        if has_one_material { usual.min(MOST_OVER_NEEDED * cost_at(NEEDED_SHARE)) } else { usual }
     }
 
     /// From now on no collapse takes area from one material and gives it to another, or moves their border far.
@@ -171,14 +148,7 @@ impl<'a> Simplifier<'a> {
                 self.queue.push(edge, placement.cost);
                 continue;
             }
-            // A crease or a border of paint fades into its average as soon as that does not show.
-            let faded = self.attempt(edge, placement, Seams::Fade, allowed);
-            let kept = match faded {
-                Some(cost) if cost <= allowed => continue,
-                _ if self.collapse.sides.has_faded => self.attempt(edge, placement, Seams::Keep, allowed),
-                _ => None,
-            };
-            if let Some(cost) = faded.into_iter().chain(kept).reduce(f32::min).filter(|&cost| cost > allowed) {
+            if let Some(cost) = self.attempt(edge, placement, allowed) {
                 self.queue.defer(edge, cost);
             }
         }
@@ -198,16 +168,16 @@ impl<'a> Simplifier<'a> {
         if material_shift.is_some_and(|shift| shift > MOST_MATERIAL_SHIFT) {
             return None;
         }
-        let mut errors = self.collapse.measure(&self.surface, allowed, self.context);
+        let mut errors = self.collapse.measure(&self.surface, allowed, self.margin, self.context);
         if material_shift.is_some() && self.inlay_distance.is_some_and(|most| errors.distance > most) {
             return None;
         }
-        if errors.cost() <= allowed {
+        if errors.cost(self.margin) <= allowed {
             // It is measured against the source itself, so it needs less margin than a distance gets.
             errors.looks = errors.looks.max(self.collapse.spike(self.source, allowed));
         }
-        if errors.cost() <= allowed {
-            let may_pinch = self.surface.triangles <= LAST_TRIANGLES || self.components.may_pinch(edge[0]);
+        if errors.cost(self.margin) <= allowed {
+            let may_pinch = self.surface.triangles <= LAST_TRIANGLES || self.components.may_pinch(&self.collapse);
             let pinch = self.collapse.pinch(&self.surface).filter(|&size| size == 0.0 || may_pinch)?;
             errors.looks = errors.looks.max(pinch + (PINCH_PENALTY * pinch).min(MOST_PINCH_PENALTY));
         }
@@ -215,14 +185,30 @@ impl<'a> Simplifier<'a> {
         (!self.components.forbids(&self.collapse, distance, &self.surface)).then(|| errors.max(flawed))
     }
 
-    /// Applies a collapse if it costs no more than is `allowed`. Returns that cost, unless it must not happen.
-    fn attempt(&mut self, edge: [u32; 2], placement: CollapseTarget, seams: Seams, allowed: f32) -> Option<f32> {
-        let errors = self.evaluate(edge, placement, seams, allowed)?;
-        if errors.cost() <= allowed {
-            self.errors = self.errors.max(errors);
-            self.collapse.apply(&mut self.surface);
-        }
-        Some(errors.cost())
+    /// The errors of each way to collapse an edge, which stays planned until the next is asked for. A crease or a
+    /// border of paint fades into its average as soon as that does not show, so the way that fades most comes first.
+    fn ways(&mut self, edge: [u32; 2], placement: CollapseTarget, allowed: f32) -> impl Iterator<Item = Errors> {
+        let mut tried = None;
+        let next = move || {
+            let seams = tried.map_or(Some(Seams::Fade), |it| self.collapse.sides.milder_than(it, &self.surface))?;
+            tried = Some(seams);
+            Some(self.evaluate(edge, placement, seams, allowed))
+        };
+        std::iter::from_fn(next).flatten()
+    }
+
+    /// Applies a collapse if it costs no more than is `allowed`. If it must wait instead, returns its least cost.
+    fn attempt(&mut self, edge: [u32; 2], placement: CollapseTarget, allowed: f32) -> Option<f32> {
+        let (margin, mut least) = (self.margin, f32::INFINITY);
+        let is_allowed = |errors: &Errors| {
+            least = least.min(errors.cost(margin));
+            least <= allowed
+        };
+        let found = self.ways(edge, placement, allowed).find(is_allowed);
+        let Some(errors) = found else { return least.is_finite().then_some(least) };
+        self.errors = self.errors.max(errors);
+        self.collapse.apply(&mut self.surface);
+        None
     }
 
     /// Whether much of it is leaves, bars or the like.
@@ -237,32 +223,31 @@ impl<'a> Simplifier<'a> {
 
     /// Its triangles as they are now, each with the least cell in which it dissolves.
     pub fn soluble_triangles(&self) -> Vec<(f32, Dissolved)> {
-        let soluble = |(_, corners): (u32, &[Corner; 3])| {
-            let point = corners[0].point;
-            let support = if self.components.is_decal(point) { Support::Behind } else { Support::Nothing };
+        let soluble = |(triangle, corners): (u32, &[Corner; 3])| {
+            let support = if self.components.is_decal(triangle) { Support::Behind } else { Support::Nothing };
             let corners = corners.map(|corner| self.surface.vertex(corner));
-            (self.components.least_cell(point), Dissolved { corners, support })
+            (self.components.least_cell(triangle), Dissolved { corners, support })
         };
         self.surface.live_triangles().map(soluble).collect()
     }
 
     /// How many triangles are too coarse to dissolve in cells of this size.
     pub fn triangles_kept_at(&self, cell: f32) -> usize {
-        self.surface.live_triangles().filter(|(_, corners)| self.components.least_cell(corners[0].point) > cell).count()
+        self.surface.live_triangles().filter(|&(triangle, _)| self.components.least_cell(triangle) > cell).count()
     }
 
     /// Removes the triangles that dissolve in cells of this size.
     pub fn dissolve(&mut self, cell: f32) {
-        self.surface.remove_where(|point| self.components.least_cell(point) <= cell);
+        self.surface.remove_where(|triangle| self.components.least_cell(triangle) <= cell);
     }
 
     pub fn finish(mut self) -> (Patch, Errors) {
         // Where no edge has collapsed, flat shading would otherwise go on costing three vertices a triangle.
-        let allowed = self.errors.cost();
+        let allowed = self.errors.cost(self.margin);
         for point in 0..self.surface.points.len() as u32 {
             let Point { is_on_seam, is_locked, .. } = self.surface.points[point as usize];
             if is_on_seam && !is_locked {
-                self.attempt([point; 2], CollapseTarget::default(), Seams::Fade, allowed);
+                self.attempt([point; 2], CollapseTarget::default(), allowed);
             }
         }
         let Self { context, mut surface, components, mut errors, queue, .. } = self;
@@ -270,7 +255,7 @@ impl<'a> Simplifier<'a> {
         errors.distance += components.restore_areas(&mut surface, errors.distance, context.grid);
         errors.distance = surface.farthest_probe(errors.distance);
         surface.lay_down_samples();
-        let blur = Blur { pixel: errors.cost(), components: &components };
+        let blur = Blur { pixel: errors.cost(Margin::LEAST), components: &components };
         let witnesses = surface.fit_looks(context.palette.has_coarse_colors(), blur);
         for point in surface.points.iter().filter(|point| !point.is_locked) {
             context.clearances.tighten(point.id, point.clearance);

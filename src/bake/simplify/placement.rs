@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 
-use super::surface::EditableSurface;
+use super::{errors::Margin, surface::EditableSurface};
 
 /// Where the two ends of an edge would merge.
 #[derive(Clone, Copy, Default)]
@@ -17,7 +17,7 @@ pub(super) struct CollapseTarget {
 /// A place this close to an end, as a share of the edge, is that end: corners stay exactly where they are.
 const END_SHARE: f32 = 0.05;
 /// About how much the greatest distance exceeds the root mean square that a quadric gives.
-const PEAK_OVER_MEAN: f32 = 1.5;
+const PEAK_OVER_MEAN: f32 = 1.25;
 /// A share of an edge's length counts as its cost, so that flat regions lose their short edges first.
 const LENGTH_COST: f32 = 1e-4;
 
@@ -30,6 +30,8 @@ pub(super) struct CostEstimator {
     /// The contrast along an edge that an even curve may have, and what the rest costs for each unit of length.
     smooth_contrast: f32,
     look_cost: f32,
+    /// What a quadric's distance costs.
+    shape_cost: f32,
     /// The share of the edges, from the cheapest on, whose cost halving is taken to reach.
     pub affordable_share: f32,
 }
@@ -37,10 +39,11 @@ pub(super) struct CostEstimator {
 impl CostEstimator {
     /// A higher estimate saves measuring, and orders the collapses a little worse. The first three levels are nearly
     /// all of the bake's work, and the others are most of what is drawn.
-    pub fn at(depth: u32) -> Self {
+    pub fn at(depth: u32, margin: Margin) -> Self {
+        let shape_cost = PEAK_OVER_MEAN * margin.0;
         match depth {
-            0..3 => Self { smooth_contrast: 0.0, look_cost: 0.45, affordable_share: 0.6 },
-            _ => Self { smooth_contrast: 0.05, look_cost: 0.35, affordable_share: 0.45 },
+            0..3 => Self { smooth_contrast: 0.0, look_cost: 0.45, shape_cost, affordable_share: 0.6 },
+            _ => Self { smooth_contrast: 0.05, look_cost: 0.35, shape_cost, affordable_share: 0.45 },
         }
     }
 }
@@ -77,7 +80,7 @@ impl EditableSurface {
         let contrast =
             if has_shades { (start.shade.distance(end.shade) - estimator.smooth_contrast).max(0.0) } else { 0.0 };
         let for_look = (estimator.look_cost * contrast).min(MOST_LOOK_SHARE) * length;
-        let for_shape = PEAK_OVER_MEAN * sum.mean_distance();
+        let for_shape = estimator.shape_cost * sum.mean_distance();
         Some(CollapseTarget { position, along, cost: for_shape.max(for_look) + LENGTH_COST * length })
     }
 }

@@ -10,39 +10,23 @@ use super::{
     surface::{BorderMark, Corner, Edge, EditableSurface, Point, Wedge},
 };
 use crate::bake::{
+    adjacency::{HalfEdge, half_edges},
     context::MeshContext,
     patch::{Patch, Vertex},
 };
 
-/// A triangle's side.
-#[derive(Clone, Copy, Default)]
-struct HalfEdge {
-    /// In rising order.
-    ends: [u32; 2],
-    /// The one that it starts at.
-    corner: u32,
-}
-
-/// A counting sort by one of the ends. Those that share it keep their order.
-fn sorted_by_end(sides: &[HalfEdge], end: usize, points: usize) -> Vec<HalfEdge> {
-    let mut places = vec![0u32; points];
-    sides.iter().for_each(|side| places[side.ends[end] as usize] += 1);
-    let mut start = 0;
-    for place in &mut places {
-        start += std::mem::replace(place, start);
-    }
-    let mut sorted = vec![HalfEdge::default(); sides.len()];
-    for &side in sides {
-        let place = &mut places[side.ends[end] as usize];
-        sorted[*place as usize] = side;
-        *place += 1;
-    }
-    sorted
+/// What a surface is like before any collapse.
+pub(super) struct Outset {
+    /// Each once.
+    pub edges: Vec<Edge>,
+    /// For each triangle.
+    pub normals: Vec<Vec3A>,
+    pub areas: Vec<f32>,
 }
 
 impl EditableSurface {
-    /// Also returns each edge, once. At full detail, which is `depth` 0, the vertices are the evidence.
-    pub fn new(patch: Patch, depth: u32, context: &MeshContext) -> (Self, Vec<Edge>) {
+    /// At full detail, which is `depth` 0, the vertices are the evidence.
+    pub fn new(patch: Patch, depth: u32, context: &MeshContext) -> (Self, Outset) {
         let mut surface = Self { triangles: patch.triangles.len(), depth, ..Self::default() };
         let points = surface.add_points(&patch.vertices, context);
         if let Some(skin) = &context.skin {
@@ -56,13 +40,14 @@ impl EditableSurface {
             surface.corners.push(Corner { point: points[wedge as usize], wedge, next });
         }
         surface.first_points = patch.triangles.iter().map(|it| it.map(|wedge| points[wedge as usize])).collect();
-        surface.add_evidence(patch, depth == 0);
-        let edges = surface.edges();
-        surface.add_planes(&edges);
+        let outset = surface.outset();
+        surface.add_planes(&outset);
+        surface.add_evidence(patch);
         if depth == 0 {
-            surface.add_probes(&edges);
+            surface.share_out_areas(&outset.areas);
+            surface.add_probes(&outset);
         }
-        (surface, edges)
+        (surface, outset)
     }
 
     /// Returns each vertex's point.
@@ -101,7 +86,7 @@ impl EditableSurface {
         points
     }
 
-    fn add_evidence(&mut self, patch: Patch, is_source: bool) {
+    fn add_evidence(&mut self, patch: Patch) {
         self.first_samples = vec![NONE; patch.triangles.len()];
         self.samples.reserve(self.wedges.len() + patch.evidence.witnesses.len());
         for Wedge { vertex, look, sample, .. } in &mut self.wedges {
@@ -116,10 +101,6 @@ impl EditableSurface {
         }
         self.next_samples.reserve(self.samples.capacity());
         self.next_samples.resize(self.samples.len(), NONE);
-        for (triangle, index) in patch.triangles.iter().zip(0..).filter(|_| is_source) {
-            let third = self.cross(index).length() / 6.0;
-            triangle.iter().for_each(|&vertex| self.samples[vertex as usize].area += third);
-        }
         self.add_pins(&patch.evidence.pins);
         for witness in patch.evidence.witnesses {
             self.add_sample(SurfaceSample::of_witness(witness), witness.triangle);
@@ -127,20 +108,30 @@ impl EditableSurface {
         self.probes = patch.evidence.probes;
     }
 
+    /// Makes witnesses of the vertices.
+    fn share_out_areas(&mut self, areas: &[f32]) {
+        for (corners, area) in self.corners.as_chunks::<3>().0.iter().zip(areas) {
+            corners.iter().for_each(|corner| self.samples[corner.wedge as usize].area += area / 3.0);
+        }
+    }
+
+    fn outset(&self) -> Outset {
+        let face = |triangle: u32| {
+            let cross = self.cross(triangle);
+            (cross.normalize_or_zero(), cross.length() / 2.0)
+        };
+        let (normals, areas) = (0..self.triangles as u32).map(face).unzip();
+        Outset { edges: self.edges(), normals, areas }
+    }
+
     fn edges(&self) -> Vec<Edge> {
-        let mut sides = Vec::with_capacity(self.corners.len());
-        for (&[a, b, c], triangle) in self.first_points.iter().zip(0u32..) {
-            let side =
-                |a: u32, b: u32, corner: u32| HalfEdge { ends: [a.min(b), a.max(b)], corner: 3 * triangle + corner };
-            sides.extend([side(a, b, 0), side(b, c, 1), side(c, a, 2)]);
-        }
-        for end in [1, 0] {
-            sides = sorted_by_end(&sides, end, self.points.len());
-        }
-        let edge = |same: &[HalfEdge]| Edge {
-            ends: same[0].ends,
-            corners: [same[0].corner, same.get(1).map_or(NONE, |side| side.corner)],
-            triangles: same.len(),
+        let sides = half_edges(self.first_points.iter().copied(), self.points.len());
+        let wedge_at = |corner: usize| self.corners[corner].wedge;
+        let edge = |same: &[HalfEdge]| {
+            // A sheet that has both its faces would otherwise seem to have a seam wherever a front came next to a back.
+            let smooth = same.iter().skip(2).find(|&&side| same[0].is_smooth_with(side, wedge_at));
+            let second = smooth.or(same.get(1)).map_or(NONE, |side| side.corner);
+            Edge { ends: same[0].ends, corners: [same[0].corner, second], triangles: same.len() }
         };
         // A surface has about as many edges as points and triangles together.
         let mut edges = Vec::with_capacity(self.points.len() + self.triangles);
@@ -149,26 +140,25 @@ impl EditableSurface {
     }
 
     /// Gives each point the planes of its faces, and planes that stand on its borders and seams.
-    fn add_planes(&mut self, edges: &[Edge]) {
-        for triangle in 0..self.triangles {
-            let cross = self.cross(triangle as u32);
-            let face = Quadric::plane(cross.normalize_or_zero(), cross.length());
-            for point in self.first_points[triangle] {
+    fn add_planes(&mut self, Outset { edges, normals, areas }: &Outset) {
+        for ((points, &normal), area) in self.first_points.iter().zip(normals).zip(areas) {
+            let face = Quadric::plane(normal, 2.0 * area);
+            for &point in points {
                 self.points[point as usize].quadric += face;
-                self.points[point as usize].normal += cross;
+                self.points[point as usize].normal += 2.0 * area * normal;
             }
         }
         for edge in edges {
             if self.is_seam(edge) && !self.is_shared(edge) {
-                self.add_wall(edge);
+                self.add_wall(edge, normals);
             }
         }
     }
 
-    fn add_wall(&mut self, edge: &Edge) {
+    fn add_wall(&mut self, edge: &Edge, normals: &[Vec3A]) {
         let [from, to] = edge.ends.map(|end| self.points[end as usize].position);
         for corner in edge.corners.into_iter().filter(|&corner| corner != NONE) {
-            let across = (to - from).cross(self.cross(corner / 3)).normalize_or_zero();
+            let across = (to - from).cross(normals[corner as usize / 3]).normalize_or_zero();
             let wall = Quadric::plane(across, 2.0 * from.distance_squared(to));
             edge.ends.iter().for_each(|&end| self.points[end as usize].quadric += wall);
         }

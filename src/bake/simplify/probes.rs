@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::{
     list::NONE,
+    prepare::Outset,
     surface::{Edge, EditableSurface},
 };
 use crate::bake::{
@@ -17,9 +18,8 @@ const SHARP_COSINE: f32 = 0.5;
 
 impl EditableSurface {
     /// For full detail. A sharp edge gets one too, since its ends may be near a level that passes far below its middle.
-    pub fn add_probes(&mut self, edges: &[Edge]) {
+    pub fn add_probes(&mut self, Outset { edges, normals, .. }: &Outset) {
         let probe = |position: Vec3A, corner: u32| Probe { position: position.into(), triangle: (corner / 3) as u16 };
-        let normals: Vec<_> = (0..self.triangles as u32).map(|it| self.cross(it).normalize_or_zero()).collect();
         let is_sharp = |&&Edge { corners: [first, second], .. }: &&Edge| {
             second != NONE && normals[first as usize / 3].dot(normals[second as usize / 3]) < SHARP_COSINE
         };

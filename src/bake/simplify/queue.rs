@@ -50,10 +50,15 @@ impl EdgeQueue {
         self.deferred.get(&[a.min(b), a.max(b)]).is_some_and(|&measured| measured > cost)
     }
 
+    /// The greatest cost in the bucket that it has come to.
+    pub fn reached(&self) -> f32 {
+        f32::from_bits(((FIRST + self.current as u32 + 1) << IGNORED_BITS) - 1)
+    }
+
     /// One of the cheapest edges, and the greatest cost in its bucket, unless that is past `limit`.
     pub fn pop(&mut self, limit: f32) -> Option<([u32; 2], f32)> {
         self.current += self.heads[self.current..].iter().position(Option::is_some)?;
-        let greatest = f32::from_bits(((FIRST + self.current as u32 + 1) << IGNORED_BITS) - 1);
+        let greatest = self.reached();
         if greatest > limit {
             return None;
         }

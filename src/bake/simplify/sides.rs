@@ -10,12 +10,27 @@ use crate::bake::patch::Vertex;
 
 /// Normals with a smaller cosine are those of a sheet's two faces, which are never seen together.
 const OPPOSITE_COSINE: f32 = -0.5;
+/// Those with a greater one meet in a shallow crease, of less than 35 degrees.
+const SHALLOW_COSINE: f32 = 0.82;
 
 /// What becomes of creases and borders of paint at the merged point. Seams of UVs and materials always stay.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Seams {
     Keep,
+    /// Only the shallow creases fade, such as those between the facets of a cylinder, and not the rim of its cap.
+    FadeShallow,
     Fade,
+}
+
+impl Seams {
+    fn joins(self, a: &Wedge, b: &Wedge) -> bool {
+        let cosine = || a.look.direction().dot(b.look.direction());
+        match self {
+            Self::Keep => false,
+            Self::FadeShallow => can_fade(a, b) && a.look.color == b.look.color && cosine() > SHALLOW_COSINE,
+            Self::Fade => can_fade(a, b),
+        }
+    }
 }
 
 /// A wedge at one of the ends.
@@ -59,12 +74,29 @@ impl Sides {
         let takes_it = |other: &&OldWedge| {
             other.point == point
                 && other.fades_into == other.wedge
-                && can_fade(own, &surface.wedges[other.wedge as usize])
+                && seams.joins(own, &surface.wedges[other.wedge as usize])
         };
-        let may_fade = seams == Seams::Fade && !surface.points[point as usize].is_locked;
+        let may_fade = !surface.points[point as usize].is_locked;
         let fades_into = self.olds.iter().filter(|_| may_fade).find(takes_it).map_or(wedge, |other| other.wedge);
         self.has_faded |= fades_into != wedge;
         self.olds.push(OldWedge { wedge, point, fades_into });
+    }
+
+    /// The next way to try that would give another result than `seams`, with which these were gathered.
+    pub fn milder_than(&self, seams: Seams, surface: &EditableSurface) -> Option<Seams> {
+        if !self.has_faded {
+            return None;
+        }
+        let is_shallow =
+            |a: u32, b: u32| Seams::FadeShallow.joins(&surface.wedges[a as usize], &surface.wedges[b as usize]);
+        let has_sharp = || self.olds.iter().any(|old| !is_shallow(old.wedge, old.fades_into));
+        let has_shallow = || {
+            let joins_earlier = |(index, old): (usize, &OldWedge)| {
+                self.olds[..index].iter().any(|it| it.fades_into == old.fades_into && is_shallow(old.wedge, it.wedge))
+            };
+            self.olds.iter().enumerate().any(joins_earlier)
+        };
+        Some(if seams == Seams::Fade && has_sharp() && has_shallow() { Seams::FadeShallow } else { Seams::Keep })
     }
 
     fn faded(&self, wedge: u32) -> u32 {

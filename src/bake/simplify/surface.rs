@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     bake::{
+        adjacency::other_corners,
         evidence::{Evidence, Probe},
         layers::Clearance,
         patch::{Patch, Vertex},
@@ -67,7 +68,7 @@ pub(super) struct BorderMark {
 
 pub(super) struct Edge {
     pub ends: [u32; 2],
-    /// The corners at which its first two triangles' sides start. The second is [`NONE`] if it is open.
+    /// The corners at which the sides of two of its triangles start. The second is [`NONE`] if it is open.
     pub corners: [u32; 2],
     pub triangles: usize,
 }
@@ -92,13 +93,6 @@ pub(super) struct EditableSurface {
     pub triangles: usize,
     /// How many levels lie below the one that it was made from.
     pub depth: u32,
-}
-
-/// The corners that follow `corner` round its triangle.
-pub(super) fn other_corners(corner: u32) -> [usize; 2] {
-    let corner = corner as usize;
-    let first = corner - corner % 3;
-    [first + (corner + 1) % 3, first + (corner + 2) % 3]
 }
 
 impl EditableSurface {
@@ -187,11 +181,11 @@ impl EditableSurface {
         self.triangles -= 1;
     }
 
-    /// Removes whole parts, with their probes, given whether a point is in one.
+    /// Removes whole parts, with their probes, given whether a triangle is in one.
     pub fn remove_where(&mut self, goes: impl Fn(u32) -> bool) {
-        let going = self.live_triangles().filter(|(_, corners)| goes(corners[0].point));
-        going.map(|(triangle, _)| triangle).collect::<Vec<_>>().into_iter().for_each(|triangle| self.remove(triangle));
-        let stays = |probe: &Probe| !goes(self.first_points[usize::from(probe.triangle)][0]);
+        let going: Vec<_> = self.live_triangles().map(|(triangle, _)| triangle).filter(|&it| goes(it)).collect();
+        going.into_iter().for_each(|triangle| self.remove(triangle));
+        let stays = |probe: &Probe| !goes(probe.triangle.into());
         self.probes.iter_mut().for_each(|batch| batch.retain(stays));
     }
 

@@ -8,10 +8,21 @@ use rayon::prelude::*;
 use super::{cloud::Ball, lobes::Lobes, rays::RayWindow, scatter::Scatter};
 use crate::asset::Splat;
 
-/// A splat's surface is that of this many round it.
-const NEIGHBOURS: usize = 16;
-/// It is flat if it is no thicker than this many cells, nor than this share of its width.
-const MOST_THICKNESS: f32 = 0.3;
+/// A splat's surface is that of some others round it. It is flat if it is no thicker than so many cells.
+#[derive(Clone, Copy)]
+struct Neighbourhood {
+    splats: usize,
+    most_thickness: f32,
+    /// Whether they face the same way, so that the mean of their lobes will do for it.
+    shares_lobes: bool,
+}
+
+/// One that curves, as round a reel, is flat only among the nearest. Those must lie flatter, or chance would often do.
+const NEIGHBOURHOODS: [Neighbourhood; 2] = [
+    Neighbourhood { splats: 16, most_thickness: 0.3, shares_lobes: true },
+    Neighbourhood { splats: 6, most_thickness: 0.2, shares_lobes: false },
+];
+/// A flat surface is also no thicker than this share of its width.
 const MOST_THICKNESS_A_WIDTH: f32 = 0.3;
 /// Splats that speak for a cloud. Most of them must lie flat.
 const SAMPLED_SPLATS: usize = 48;
@@ -92,16 +103,29 @@ impl FlatSplat {
         let own: &Ball = balls[index];
         let mut by_distance: Vec<_> =
             balls.iter().map(|ball| (ball.center.distance_squared(own.center), &**ball)).collect();
-        let count = NEIGHBOURS.min(balls.len());
+        NEIGHBOURHOODS.into_iter().find_map(|it| Self::within(it, own, index, &mut by_distance, cell))
+    }
+
+    /// `by_distance` has all the balls, each with its squared distance.
+    fn within(
+        neighbourhood: Neighbourhood,
+        own: &Ball,
+        index: usize,
+        by_distance: &mut [(f32, &Ball)],
+        cell: f32,
+    ) -> Option<Self> {
+        let count = neighbourhood.splats.min(by_distance.len());
         by_distance.select_nth_unstable_by(count - 1, |a, b| a.0.total_cmp(&b.0));
         let neighbours = || by_distance[..count].iter().map(|&(_, ball)| ball);
 
         let mut scatter = Scatter::round(own.center.into());
         neighbours().for_each(|ball| scatter.add(ball.center.into(), ball.covariance, ball.splat.total_depth()));
         let plane = scatter.plane();
-        let is_flat = plane.thickness < (MOST_THICKNESS * cell).min(MOST_THICKNESS_A_WIDTH * plane.width);
+        let is_flat = plane.thickness < (neighbourhood.most_thickness * cell).min(MOST_THICKNESS_A_WIDTH * plane.width);
         is_flat.then(|| {
-            let alike = || neighbours().filter(|ball| ball.paint == own.paint);
+            let is_alike =
+                |ball: &&Ball| ball.paint == own.paint && (neighbourhood.shares_lobes || std::ptr::eq(*ball, own));
+            let alike = || neighbours().filter(is_alike);
             let mut lobes = Lobes::default();
             alike().flat_map(|ball| ball.splat.lobes).for_each(|lobe| lobes.add_lobe(lobe));
             let own_share = own.splat.total_depth() / alike().map(|ball| ball.splat.total_depth()).sum::<f32>();

@@ -78,7 +78,7 @@ fn correct_zone<'a>(
     let rays = (LEAST_RAYS * shards_a_splat.isqrt()).clamp(LEAST_RAYS, MOST_RAYS);
     let mut gains: Vec<f32> =
         balls.par_iter_mut().map(|ball| measure(&window(ball), ball, rays, arrangement)).collect();
-    let is_sheet = sheet::unify(&mut balls, &mut gains);
+    let is_sheet = sheet::unify(&mut balls, &mut gains, cell);
     unevenness::correct(&mut balls, window);
     balls.iter_mut().zip(gains).for_each(|(ball, gain)| ball.amplify(gain));
     match arrangement {

@@ -26,6 +26,9 @@ const LEAST_FACE_SHARE: f32 = 0.07;
 const SAME_SHEET_COSINE: f32 = 0.95;
 /// A splat with less of its area in that lobe holds the tips of something that stands on the sheet.
 const LEAST_JOINING_SHARE: f32 = 0.1;
+/// That is, unless it is so many cells from a splat of the sheet, and so many off its plane. Then it holds only flanks.
+const NEIGHBOUR_CELLS: f32 = 1.5;
+const LEVEL_CELLS: f32 = 0.05;
 /// Rays that tell whether shards are a sheet, and that then measure it: the last percent of its coverage shows.
 const TRIAL_RAYS: usize = 12;
 const SHEET_RAYS: usize = 256;
@@ -82,7 +85,7 @@ fn is_sheet(tally: &Tally, cell: f32) -> bool {
 }
 
 /// Makes one even sheet of a cloud's splats, if enough of them are part of one. Returns whether it did.
-pub(super) fn unify(balls: &mut [&mut Ball], gains: &mut [f32]) -> bool {
+pub(super) fn unify(balls: &mut [&mut Ball], gains: &mut [f32], cell: f32) -> bool {
     let mut sheets: Vec<_> = balls.iter().map(|ball| ball.splat).filter(|splat| splat.fill > 0.0).collect();
     if 4 * sheets.len() <= balls.len() {
         return false;
@@ -90,12 +93,24 @@ pub(super) fn unify(balls: &mut [&mut Ball], gains: &mut [f32]) -> bool {
     sheets.sort_by(|a, b| a.fill.total_cmp(&b.fill));
     let typical = &sheets[sheets.len() / 2];
     let gain = even_out(balls, gains, typical);
-    for (ball, own_gain) in balls.iter_mut().zip(gains) {
-        if join_sheet(&mut ball.splat, typical) {
+    let is_in_sheet = |ball: &&mut Ball| ball.splat.fill == 0.0 && is_level_with_sheet(ball, balls, typical, cell);
+    let are_in_sheet: Vec<bool> = balls.iter().map(is_in_sheet).collect();
+    for ((ball, own_gain), is_in_sheet) in balls.iter_mut().zip(gains).zip(are_in_sheet) {
+        if join_sheet(&mut ball.splat, typical, is_in_sheet) {
             *own_gain = gain;
         }
     }
     true
+}
+
+/// Whether it lies in the plane of a splat beside it that faces as the `typical` one does.
+fn is_level_with_sheet(ball: &Ball, balls: &[&mut Ball], typical: &Splat, cell: f32) -> bool {
+    balls.iter().filter(|other| other.splat.fill > 0.0).any(|other| {
+        let (offset, normal) = ((other.center - ball.center) / cell, other.splat.lobes[0].normal);
+        offset.length() < NEIGHBOUR_CELLS
+            && offset.dot(normal).abs() < LEVEL_CELLS
+            && normal.dot(typical.lobes[0].normal).abs() > SAME_SHEET_COSINE
+    })
 }
 
 /// Fills that are near the `typical` one differ only by where the joints lay in their windows, and would show as blots.
@@ -114,12 +129,16 @@ fn even_out(balls: &mut [&mut Ball], gains: &mut [f32], typical: &Splat) -> f32 
 
 /// At a wall's edge rays pass beside the bricks, but the flanks there are as hidden as those of a `typical` splat.
 /// Returns whether this one was such a splat, or one that a few rays took for no sheet.
-fn join_sheet(splat: &mut Splat, typical: &Splat) -> bool {
-    let total = splat.total_depth();
+fn join_sheet(splat: &mut Splat, typical: &Splat, is_in_sheet: bool) -> bool {
+    let (total, normal) = (splat.total_depth(), typical.lobes[0].normal);
     let is_face = |lobe: &Lobe| {
-        lobe.front + lobe.back > LEAST_JOINING_SHARE * total
-            && lobe.normal.dot(typical.lobes[0].normal).abs() > SAME_SHEET_COSINE
+        (is_in_sheet || lobe.front + lobe.back > LEAST_JOINING_SHARE * total)
+            && lobe.normal.dot(normal).abs() > SAME_SHEET_COSINE
     };
+    // Flanks alone would stay a round ball, which stands out of a wall that is seen edge on. They get an empty face.
+    if is_in_sheet && !splat.lobes.iter().any(is_face) {
+        splat.lobes[SPLAT_LOBES - 1] = Lobe { normal, front: 0.0, back: 0.0 };
+    }
     let face = splat.lobes.iter().position(is_face).filter(|_| splat.fill < typical.fill - EDGE_COVERAGE);
     let Some(face) = face else { return false };
     splat.lobes.swap(0, face);

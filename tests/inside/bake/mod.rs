@@ -1,6 +1,7 @@
 //! The bake, from plain meshes to decoded clusters.
 
 mod attributes;
+mod clusters;
 pub mod dag;
 pub mod distance;
 mod honesty;

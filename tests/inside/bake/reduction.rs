@@ -8,7 +8,7 @@ use vkgrit::{
     import::{Mesh, Model},
 };
 
-use super::{dag::Dag, shapes::*};
+use super::{dag::Dag, honesty::baked_for_shape, shapes::*};
 
 fn assert_reduces(model: Model) {
     let asset = try_bake(model).unwrap();
@@ -84,4 +84,55 @@ fn a_body_is_no_aggregate_for_the_few_splats_beside_it() {
     // An aggregate's collapses must keep its area, so it would stop halving and dissolve early.
     let last_as_triangles = levels.iter().rfind(|level| level.triangles > level.splats).unwrap();
     assert!(last_as_triangles.triangles < 100, "{levels:?}");
+}
+
+#[test]
+fn a_level_stops_short_of_half_where_only_the_rest_would_show() {
+    // A vertex in the middle of every third triangle can go for nothing, which leaves 60%.
+    let mut source = without_uvs(terrain(24, 1));
+    let mut random = fastrand::Rng::with_seed(1);
+    source.positions.iter_mut().for_each(|position| position.y += 0.05 * random.f32());
+    let (mut positions, mut triangles) = (source.positions, Vec::new());
+    for (index, corners @ [a, b, c]) in source.triangles.into_iter().enumerate() {
+        if index % 3 > 0 {
+            triangles.push(corners);
+            continue;
+        }
+        let middle = positions.len() as u32;
+        positions.push(corners.iter().map(|&corner| positions[corner as usize]).sum::<Vec3>() / 3.0);
+        triangles.extend([[a, b, middle], [b, c, middle], [c, a, middle]]);
+    }
+    let levels = baked_for_shape(model(mesh(positions, triangles))).levels;
+    assert!((0.55..=0.75).contains(&(levels[1].triangles as f32 / levels[0].triangles as f32)), "{levels:?}");
+    assert!(levels[1].error < levels[2].error / 5.0, "{levels:?}");
+}
+
+#[test]
+fn blades_that_each_touch_a_plate_at_one_point_dissolve_without_it() {
+    let plate = without_uvs(sheet(30, 30, |uv| uv.extend(0.0)));
+    let mut random = fastrand::Rng::with_seed(1);
+    let blade = |&foot: &Vec3| {
+        let aside = (0.003 * Vec2::from_angle(TAU * random.f32())).extend(0.0);
+        mesh(vec![foot, foot + 0.05 * Vec3::Z - aside, foot + 0.05 * Vec3::Z + aside], vec![[0, 1, 2]])
+    };
+    let blades = joined(plate.positions.iter().map(blade));
+    let levels = baked(joined([plate, blades])).meshes[0].levels.clone();
+    let first = levels.iter().find(|level| level.splats > 0).unwrap();
+    assert!(first.triangles - first.splats > 100, "{levels:?}");
+}
+
+#[test]
+fn a_flat_sheet_that_has_both_its_faces_halves_for_nothing() {
+    let face = |normal: Vec3| {
+        let face = without_uvs(sheet(20, 20, |uv| uv.extend(0.0)));
+        Mesh { normals: vec![normal; face.positions.len()], ..face }
+    };
+    let mut both = face(Vec3::Z);
+    let (back, first) = (face(-Vec3::Z), both.positions.len() as u32);
+    let reversed = |&[a, b, c]: &[u32; 3]| [[a, b, c], [a + first, c + first, b + first]];
+    let triangles = both.triangles.iter().flat_map(reversed).collect();
+    both.positions.extend(back.positions);
+    both.normals.extend(back.normals);
+    let levels = baked(Mesh { normals: both.normals, ..mesh(both.positions, triangles) }).meshes[0].levels.clone();
+    assert!(levels[2].error < 1e-3, "{levels:?}");
 }
