@@ -9,6 +9,8 @@ const float PLAIN_REFLECTANCE = 0.04;
 
 // Normals that spread by an angle with a smaller sine are lit as one.
 const float LEAST_SPREAD = 0.12;
+// For normals that point every way. It lies between the 2/3 that is right seen along their mean and the 0 across it.
+const float LEAST_LOBE_COSINE = 0.4;
 // Makes up for a lean's rounding, which must not spread ridges along themselves: a low sun would catch that.
 const float LEAN_ROUNDING = 1.1;
 // From this share on, a lean alone says where the lobes lie.
@@ -176,9 +178,19 @@ void leanLobes(inout Surface surface, vec3 first, float share, out vec4 areas) {
     }
 }
 
-// A coarse level's normal is the mean of many. Four lobes that tilt from it by their spread have the same mean and
-// variance, and so catch about as much light; the eye sees more of the one that tilts its way.
+// A spread says how short the normals' mean is. Ridges have only two flanks, which tilt that far. Lumps and limbs also
+// have faces that tilt less and faces that tilt more, and those hide. So what shows of them tilts less.
+float sineOfLobes(float spread, float leanShare) {
+    float cosine = sqrt(1 - spread * spread);
+    cosine += (1 - leanShare) * LEAST_LOBE_COSINE * (1 - cosine) * (1 - cosine);
+    return sqrt(max(1 - cosine * cosine, 0));
+}
+
+// A coarse level's normal is the mean of many. Four lobes that tilt from it by about their spread catch about as much
+// light; the eye sees more of the one that tilts its way.
 void spreadNormal(inout Surface surface) {
+    float share = min(dot(surface.lean, surface.lean) * LEAN_ROUNDING, 1);
+    surface.spread = sineOfLobes(surface.spread, share);
     float sine = surface.spread;
     surface.has_lobes = sine > LEAST_SPREAD;
     vec3 first = normalizeOr(cross(surface.normal, surface.to_eye + 1e-4), vec3(0)) * sine;
@@ -186,8 +198,6 @@ void spreadNormal(inout Surface surface) {
     vec3 mean = surface.normal * sqrt(1 - sine * sine);
     surface.lobe_normals = mat4x3(mean + second, mean - second, mean + first, mean - first);
     vec4 areas = vec4(1);
-
-    float share = min(dot(surface.lean, surface.lean) * LEAN_ROUNDING, 1);
     if (share > 0) leanLobes(surface, first, share, areas);
     vec4 seen = areas * max(surface.to_eye * surface.lobe_normals, 1e-4);
     surface.lobe_shares = seen / sumOf(seen);

@@ -58,7 +58,8 @@ fn the_rim_of_a_coin_does_not_smear_over_its_face() {
     });
     let coin = Mesh { is_faceted: true, ..without_uvs(coin) };
     let model = Model { materials: vec![paint(0.6, 0.6, 0.6)], ..model(coin) };
-    assert_simplifies_unseen(model, &[(ASLANT, 7.0), (ASLANT, 10.0), (Vec3::Z, 10.0)], 0.02, 300);
+    // The facets of the rim can fade into each other all the same.
+    assert_simplifies_unseen(model, &[(ASLANT, 7.0), (ASLANT, 10.0), (Vec3::Z, 10.0)], 0.02, 64);
 }
 
 #[test]
@@ -66,6 +67,18 @@ fn knurling_fades_to_its_average() {
     let zigzag = |along: f32| ((along * 30.0).rem_euclid(1.0) - 0.5).abs() / 30.0;
     let knurled = Mesh { is_faceted: true, ..square(120, |at| 0.5 * (zigzag(at.x) + zigzag(at.y))) };
     assert_simplifies_unseen(model(knurled), &[(Vec3::new(0.3, 0.4, 1.0), 5.0)], 0.02, 2000);
+}
+
+#[test]
+fn steep_lumps_keep_their_tone() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let waves: Vec<_> = (0..12).map(|_| (110.0 * Vec2::from_angle(TAU * random.f32()), TAU * random.f32())).collect();
+    let height = |at: Vec2| waves.iter().map(|&(wave, phase)| 0.007 * (wave.dot(at) + phase).sin()).sum();
+    let lumps = moved(square(240, height), |at| Vec3::new(at.x, at.z, -at.y));
+    let (above, aslant) = (Vec3::new(-0.4, 0.9, -0.2), Vec3::new(-0.76, 0.5, -0.41));
+    assert_simplifies_unseen(model(lumps.clone()), &[(above, 3.0), (aslant, 7.0)], 0.02, 3000);
+    // Where they first fade, they are a little speckled.
+    assert_looks_right(model(lumps), &[(aslant, 3.0)], 0.06, SAMPLES);
 }
 
 #[test]
