@@ -11,16 +11,16 @@ use vkgrit::{
 use super::*;
 use crate::meddler::{Fault, meddle};
 
-const SUITE_VERSION: u32 = 9;
+const SUITE_VERSION: u32 = 10;
 
 /// For each scene of the quick suite, its source triangles and those drawn. If these change, so has what a score
 /// means: raise the suite's version, and measure the results that are shipped again.
-const WORK_OF_VERSION_9: [(&str, u64, f64); 5] = [
-    ("dense", 4_915_200, 490_954.0),
-    ("instances", 4_027_695_116, 669_808.0),
-    ("gallery", 11_077_380, 139_353.0),
-    ("forest", 6_361_644, 913_621.0),
-    ("scaffold", 288_000, 72_855.0),
+const WORK_OF_VERSION_10: [(&str, u64, f64); 5] = [
+    ("dense", 4_915_200, 467_887.0),
+    ("instances", 4_027_695_116, 619_204.0),
+    ("gallery", 11_077_380, 136_439.0),
+    ("forest", 6_361_644, 888_549.0),
+    ("scaffold", 288_000, 65_872.0),
 ];
 
 #[test]
@@ -44,7 +44,7 @@ fn the_quick_suite_times_each_path_on_the_work_of_its_version() {
     assert_eq!(results["suite_version"], SUITE_VERSION);
     assert!(["date", "os", "cpu", "driver"].iter().all(|key| results[key].as_str().unwrap().len() > 3), "{results}");
 
-    for (facts, (name, source, drawn)) in results["scenes"].as_array().unwrap().iter().zip(WORK_OF_VERSION_9) {
+    for (facts, (name, source, drawn)) in results["scenes"].as_array().unwrap().iter().zip(WORK_OF_VERSION_10) {
         assert_eq!((facts["name"].as_str(), facts["source_triangles"].as_u64()), (Some(name), Some(source)));
         let jpeg = base64::prelude::BASE64_STANDARD.decode(facts["picture"].as_str().unwrap()).unwrap();
         assert_eq!(vkgrit::image::load_from_memory(&jpeg).unwrap().width(), 320);
