@@ -159,7 +159,7 @@ impl Components {
         let component = self.of(collapse.triangle());
         let most = if component.is_perforated() { MOST_AREA_CHANGE_AMONG_HOLES } else { MOST_AREA_CHANGE };
         // A hole's corner can slide along its side, and so widen it, without leaving any sample.
-        let is_inside = |&end: &u32| surface.border_marks_at(end).next().is_none();
+        let is_inside = |&end: &u32| !surface.points[end as usize].is_on_border();
         // A short scrap of a wire cannot dissolve yet, but is no thicker for that.
         let bump = BUMP_SHARE * component.cell.min(component.cell_by_thickness());
         let only_smooths = || distance <= bump && collapse.ends.iter().all(is_inside);

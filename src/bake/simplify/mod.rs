@@ -98,7 +98,7 @@ impl<'a> Simplifier<'a> {
         // Weighing distances as the level will state them lets shape and looks run out together. An aggregate's limit
         // is set by its cells instead, and the last levels show mostly by their looks.
         let margin = if components.is_aggregate || rung.is_tail { Margin::LEAST } else { Margin::expected(rung.depth) };
-        let estimator = CostEstimator::at(rung.depth, margin);
+        let estimator = CostEstimator::at(rung, margin);
         let mut queue = EdgeQueue::new(edges.len());
         for edge in &edges {
             if let Some(placement) = surface.place(edge.ends, &estimator) {

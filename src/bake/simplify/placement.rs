@@ -3,6 +3,7 @@
 use glam::Vec3A;
 
 use super::{errors::Margin, surface::EditableSurface};
+use crate::bake::context::Rung;
 
 /// Where the two ends of an edge would merge.
 #[derive(Clone, Copy, Default)]
@@ -34,16 +35,19 @@ pub(super) struct CostEstimator {
     shape_cost: f32,
     /// The share of the edges, from the cheapest on, whose cost halving is taken to reach.
     pub affordable_share: f32,
+    /// Whether a point on an open border stays put when an inner one joins it. Among the last, large triangles the
+    /// faces' planes outweigh the border's, and would draw the whole outline inwards.
+    keeps_borders: bool,
 }
 
 impl CostEstimator {
     /// A higher estimate saves measuring, and orders the collapses a little worse. The first three levels are nearly
     /// all of the bake's work, and the others are most of what is drawn.
-    pub fn at(depth: u32, margin: Margin) -> Self {
-        let shape_cost = PEAK_OVER_MEAN * margin.0;
-        match depth {
-            0..3 => Self { smooth_contrast: 0.0, look_cost: 0.45, shape_cost, affordable_share: 0.6 },
-            _ => Self { smooth_contrast: 0.05, look_cost: 0.35, shape_cost, affordable_share: 0.45 },
+    pub fn at(rung: Rung, margin: Margin) -> Self {
+        let (shape_cost, keeps_borders) = (PEAK_OVER_MEAN * margin.0, rung.is_tail);
+        match rung.depth {
+            0..3 => Self { smooth_contrast: 0.0, look_cost: 0.45, shape_cost, affordable_share: 0.6, keeps_borders },
+            _ => Self { smooth_contrast: 0.05, look_cost: 0.35, shape_cost, affordable_share: 0.45, keeps_borders },
         }
     }
 }
@@ -61,6 +65,7 @@ impl EditableSurface {
         sum += end.quadric.moved(-0.5 * edge);
         let along = match 0.5 + sum.least_along(edge) {
             _ if start.is_locked || end.is_locked => f32::from(end.is_locked),
+            _ if estimator.keeps_borders && start.is_on_border() != end.is_on_border() => f32::from(end.is_on_border()),
             ..END_SHARE => 0.0,
             along if along > 1.0 - END_SHARE => 1.0,
             along => along,

@@ -164,7 +164,7 @@ impl EditableSurface {
         }
         for end in edge.ends {
             let point = &mut self.points[end as usize];
-            if edge.triangles == 1 && !point.is_locked && point.first_border_mark == NONE {
+            if edge.triangles == 1 && !point.is_locked && !point.is_on_border() {
                 point.first_border_mark = self.border_marks.len() as u32;
                 self.border_marks.push(BorderMark { position: point.position, next: NONE });
             }

@@ -39,6 +39,12 @@ pub(super) struct Point {
     pub first_border_mark: u32,
 }
 
+impl Point {
+    pub fn is_on_border(&self) -> bool {
+        self.first_border_mark != NONE
+    }
+}
+
 /// Attributes that corners share. A point on a seam has one for each side.
 #[derive(Clone, Copy)]
 pub(super) struct Wedge {
