@@ -9,7 +9,8 @@ const NEEDED_SHARE: f32 = 0.2;
 /// What is affordable, over what those cost. Along ridges or across fine steps they cost far less than the rest, and
 /// then no other edge need go.
 const MOST_OVER_NEEDED: f32 = 3.0;
-/// The second half of the collapses may cost this many times what the first did, or this many times the level below.
+/// Once a group is halfway to its target, it goes on only while a collapse costs at most this many times the dearest so
+/// far, or this many times the error of the level below.
 const MOST_OVER_PAID: f32 = 2.0;
 const MOST_OVER_INHERITED: f32 = 1.5;
 

@@ -88,7 +88,7 @@ impl Component {
         self.cut > self.bending.abs() + self.open + self.shared && self.cut_area > CUT_OUT_SHARE * self.area
     }
 
-    /// Whether it bends all the way round, for longer than it is wide. A torn fold of a scan bends as much, but is open.
+    /// Whether it bends all the way round, for longer than it is wide. A scan's torn fold bends as much, but is open.
     fn is_tube(&self) -> bool {
         self.bending.abs() > self.shared + self.open
     }

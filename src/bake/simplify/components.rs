@@ -221,7 +221,7 @@ fn fill_many_cells(mut fine: Vec<&Component>, area: f32) -> bool {
     let (mut fine_area, mut cells) = (0.0, 0.0);
     for component in fine {
         fine_area += component.area;
-        // Or a scan's specks would bring the cells, and one of its limbs the area.
+        // Specks fill many cells, and with one thin limb for the area a scan would pass for an aggregate.
         if fine_area > SPECK_SHARE * area {
             cells += component.cells();
         }
@@ -230,19 +230,25 @@ fn fill_many_cells(mut fine: Vec<&Component>, area: f32) -> bool {
 }
 
 /// Joins triangles across their edges. Parts that only touch at a point stay apart, or a wire would be taken for as
-/// thick as what it touches. Round a locked point, though, other groups may join them.
+/// thick as what it touches. But if both go on in other groups from there, those may join them.
 fn connect(surface: &EditableSurface, edges: &[Edge]) -> Forest {
     let forest = Forest::of_singles(surface.triangles);
-    let mut joins_all: Vec<bool> = surface.points.iter().map(|point| point.is_locked).collect();
+    // For each point, a triangle that goes on in another group from there.
+    let mut scraps = vec![None; surface.points.len()];
+    let mut is_on_branch = vec![false; surface.points.len()];
     for edge in edges {
+        let triangle = edge.corners[0] / 3;
         match edge.triangles {
+            1 if surface.is_shared(edge) => {
+                edge.ends.iter().for_each(|&end| forest.join(*scraps[end as usize].get_or_insert(triangle), triangle));
+            }
             1 => {}
-            2 => forest.join(edge.corners[0] / 3, edge.corners[1] / 3),
+            2 => forest.join(triangle, edge.corners[1] / 3),
             // It lists only two of them, and the rest are at its ends.
-            _ => joins_all[edge.ends[0] as usize] = true,
+            _ => is_on_branch[edge.ends[0] as usize] = true,
         }
     }
-    for (point, number) in surface.points.iter().zip(0..).filter(|&(_, number)| joins_all[number as usize]) {
+    for (point, number) in surface.points.iter().zip(0..).filter(|&(_, number)| is_on_branch[number as usize]) {
         surface.corners_at(number).for_each(|corner| forest.join(point.first_corner / 3, corner / 3));
     }
     forest

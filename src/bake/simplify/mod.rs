@@ -72,6 +72,14 @@ const MOST_MATERIAL_SHIFT: f32 = 0.02;
 /// Nor does its border move by more than this share of its cell, or a regular pattern would turn blotchy.
 const INLAY_DISTANCE_A_CELL: f32 = 0.06;
 
+/// What came of trying to collapse an edge.
+enum Attempt {
+    Applied,
+    /// It must wait until at least this much is allowed.
+    TooCostly(f32),
+    Forbidden,
+}
+
 pub(super) struct Simplifier<'a> {
     context: &'a MeshContext<'a>,
     source: &'a SourceShape,
@@ -148,7 +156,7 @@ impl<'a> Simplifier<'a> {
                 self.queue.push(edge, placement.cost);
                 continue;
             }
-            if let Some(cost) = self.attempt(edge, placement, allowed) {
+            if let Attempt::TooCostly(cost) = self.attempt(edge, placement, allowed) {
                 self.queue.defer(edge, cost);
             }
         }
@@ -197,18 +205,26 @@ impl<'a> Simplifier<'a> {
         std::iter::from_fn(next).flatten()
     }
 
-    /// Applies a collapse if it costs no more than is `allowed`. If it must wait instead, returns its least cost.
-    fn attempt(&mut self, edge: [u32; 2], placement: CollapseTarget, allowed: f32) -> Option<f32> {
-        let (margin, mut least) = (self.margin, f32::INFINITY);
-        let is_allowed = |errors: &Errors| {
+    /// Collapses an edge in the first way that costs no more than is `allowed`.
+    fn attempt(&mut self, edge: [u32; 2], placement: CollapseTarget, allowed: f32) -> Attempt {
+        let (margin, mut least, mut chosen) = (self.margin, f32::INFINITY, None);
+        for errors in self.ways(edge, placement, allowed) {
+            if errors.cost(margin) <= allowed {
+                // Asking for no further way leaves this one planned.
+                chosen = Some(errors);
+                break;
+            }
             least = least.min(errors.cost(margin));
-            least <= allowed
-        };
-        let found = self.ways(edge, placement, allowed).find(is_allowed);
-        let Some(errors) = found else { return least.is_finite().then_some(least) };
-        self.errors = self.errors.max(errors);
-        self.collapse.apply(&mut self.surface);
-        None
+        }
+        match chosen {
+            Some(errors) => {
+                self.errors = self.errors.max(errors);
+                self.collapse.apply(&mut self.surface);
+                Attempt::Applied
+            }
+            None if least.is_finite() => Attempt::TooCostly(least),
+            None => Attempt::Forbidden,
+        }
     }
 
     /// Whether much of it is leaves, bars or the like.

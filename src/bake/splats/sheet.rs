@@ -26,7 +26,7 @@ const LEAST_FACE_SHARE: f32 = 0.07;
 const SAME_SHEET_COSINE: f32 = 0.95;
 /// A splat with less of its area in that lobe holds the tips of something that stands on the sheet.
 const LEAST_JOINING_SHARE: f32 = 0.1;
-/// That is, unless it is so many cells from a splat of the sheet, and so many off its plane. Then it holds only flanks.
+/// But within so many cells of a splat of the sheet, and within so many of its plane, it holds flanks in a joint.
 const NEIGHBOUR_CELLS: f32 = 1.5;
 const LEVEL_CELLS: f32 = 0.05;
 /// Rays that tell whether shards are a sheet, and that then measure it: the last percent of its coverage shows.
@@ -135,7 +135,8 @@ fn join_sheet(splat: &mut Splat, typical: &Splat, is_in_sheet: bool) -> bool {
         (is_in_sheet || lobe.front + lobe.back > LEAST_JOINING_SHARE * total)
             && lobe.normal.dot(normal).abs() > SAME_SHEET_COSINE
     };
-    // Flanks alone would stay a round ball, which stands out of a wall that is seen edge on. They get an empty face.
+    // Flanks alone would stay a round ball, which stands out of a wall that is seen edge on. So the least of them,
+    // which the sheet hides anyway, gives way to an empty face.
     if is_in_sheet && !splat.lobes.iter().any(is_face) {
         splat.lobes[SPLAT_LOBES - 1] = Lobe { normal, front: 0.0, back: 0.0 };
     }

@@ -122,6 +122,22 @@ fn blades_that_each_touch_a_plate_at_one_point_dissolve_without_it() {
 }
 
 #[test]
+fn a_blade_dissolves_though_its_foot_lies_on_the_border_of_a_group() {
+    let plate = without_uvs(sheet(64, 64, |uv| uv.extend(0.0)));
+    let mut random = fastrand::Rng::with_seed(1);
+    let blade = |&foot: &Vec3| {
+        let aside = (0.002 * Vec2::from_angle(TAU * random.f32())).extend(0.0);
+        mesh(vec![foot, foot + 0.05 * Vec3::Z - aside, foot + 0.05 * Vec3::Z + aside], vec![[0, 1, 2]])
+    };
+    let blades = joined(plate.positions.iter().map(blade));
+    let asset = baked(joined([plate, blades]));
+    let mesh = &asset.meshes[0];
+    let first_with_splats = mesh.levels().into_iter().find(|level| level.splats > 0).unwrap();
+    let cut = mesh.cut(first_with_splats.error * 1.001).unwrap();
+    assert_eq!(cut.iter().filter(|triangle| triangle.iter().any(|corner| corner.z > 0.04)).count(), 0);
+}
+
+#[test]
 fn a_flat_sheet_that_has_both_its_faces_halves_for_nothing() {
     let face = |normal: Vec3| {
         let face = without_uvs(sheet(20, 20, |uv| uv.extend(0.0)));
