@@ -132,7 +132,7 @@ fn a_blade_dissolves_though_its_foot_lies_on_the_border_of_a_group() {
     let blades = joined(plate.positions.iter().map(blade));
     let asset = baked(joined([plate, blades]));
     let mesh = &asset.meshes[0];
-    let first_with_splats = mesh.levels().into_iter().find(|level| level.splats > 0).unwrap();
+    let first_with_splats = mesh.levels().iter().find(|level| level.splats > 0).unwrap();
     let cut = mesh.cut(first_with_splats.error * 1.001).unwrap();
     assert_eq!(cut.iter().filter(|triangle| triangle.iter().any(|corner| corner.z > 0.04)).count(), 0);
 }
