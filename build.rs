@@ -13,6 +13,7 @@ const LAYERS: [(&str, &[&str]); 3] = [
         &[
             "src/asset/node.rs",
             "src/asset/cluster.rs",
+            "src/asset/lod_sphere.rs",
             "src/asset/texture/pyramid.rs",
             "src/asset/texture/usage.rs",
             "src/resident/stream/layout.rs",

@@ -109,7 +109,7 @@ pub struct PageHeader {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Cluster {
-    /// The source group's, bit for bit; at full detail, any sphere round the cluster.
+    /// The source group's [`LodSphere`](super::LodSphere), bit for bit; at full detail, any sphere round the cluster.
     pub lod_sphere: [f32; 4],
     /// Box centre, with two halves, rounded up: the source group's error (low) and the longest edge, or the
     /// radius of splats (high).

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::LodSphere;
+
 /// Children of a [`Node`].
 pub const NODE_WIDTH: usize = 4;
 /// Nodes on the longest path from a mesh's root to a leaf.
@@ -27,7 +29,7 @@ pub struct Tagged {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Node {
-    /// Centre and radius. A leaf has its whole group's.
+    /// Each is a [`LodSphere`]. A leaf has its whole group's, and only a leaf's may have a core.
     pub lod_spheres: [[f32; 4]; NODE_WIDTH],
     /// Box centres, each with two halves: the least own error (low) and the greatest parent error (high).
     pub centers_errors: [Tagged; NODE_WIDTH],
@@ -49,6 +51,11 @@ pub struct Leaf {
 }
 
 impl Node {
+    /// Those of the children that it has.
+    pub fn used_spheres(&self) -> impl Iterator<Item = LodSphere> + Clone {
+        self.lod_spheres.map(LodSphere::from).into_iter().filter(|sphere| sphere.radius() > 0.0)
+    }
+
     /// A child, unless it is unused or leads to another node.
     pub fn leaf(&self, child: usize) -> Option<Leaf> {
         let place = self.extents_children[child].tag;

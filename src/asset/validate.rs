@@ -10,6 +10,7 @@ use super::{
     blob::{Damage, ensure},
     cluster::*,
     fields::{EXPONENT_BIAS, Fields, channel},
+    lod_sphere::LodSphere,
     mesh::*,
     moving_parts,
     node::*,
@@ -228,7 +229,7 @@ fn bounds(sphere: [f32; 4], center_halves: Tagged, extent: Tagged) -> Result<(),
     let halves = [center_halves.tag as u16, (center_halves.tag >> 16) as u16];
     ensure(
         is_point(&sphere)
-            && is_length(sphere[3])
+            && is_length(LodSphere::from(sphere).radius())
             && is_point(&center_halves.vector)
             && extent.vector.into_iter().all(is_length)
             && halves.iter().all(|&half| half <= ROOT_PARENT_ERROR),

@@ -3,6 +3,8 @@
 use glam::{BVec3, Vec3};
 use half::f16;
 
+use crate::asset::{LOCAL_RADIUS, LodSphere};
+
 /// What a sphere gains over those that it encloses, so that rounding on the GPU cannot undo their order.
 /// It is 64 times a float's step at the edge of local space.
 const SLACK: f32 = 1.0 / 64.0;
@@ -72,9 +74,17 @@ impl Sphere {
         }
         Self { radius: best.radius * (1.0 + 1e-5) + SLACK, ..best }
     }
+}
 
-    pub fn to_array(self) -> [f32; 4] {
-        self.center.extend(self.radius).to_array()
+impl From<Sphere> for LodSphere {
+    fn from(sphere: Sphere) -> Self {
+        Self::new(sphere.center, sphere.radius)
+    }
+}
+
+impl From<LodSphere> for Sphere {
+    fn from(sphere: LodSphere) -> Self {
+        Self { center: sphere.center, radius: sphere.radius() }
     }
 }
 
@@ -93,7 +103,7 @@ pub(super) fn split_longest_side<T>(items: &mut [T], count: usize, place: impl F
 
 /// Interleaves the bits of a place in local space, so that near places mostly get near codes.
 pub(super) fn morton_code(place: Vec3) -> u64 {
-    let cell = ((place + crate::asset::LOCAL_RADIUS) * 256.0).as_u64vec3();
+    let cell = ((place + LOCAL_RADIUS) * 256.0).as_u64vec3();
     (0..21u32).fold(0, |code, bit| {
         let [x, y, z] = cell.to_array().map(|coordinate| (coordinate >> bit) & 1);
         code | ((x | (y << 1) | (z << 2)) << (3 * bit))

@@ -233,7 +233,7 @@ impl Members {
     }
 
     fn coarsen(self, rung: Rung, shards: &Shards, effort: Effort, context: &MeshContext) -> (Vec<Meshlet>, Coarser) {
-        let mut spheres: Vec<_> = self.lineages().map(|lineage| lineage.lod.sphere).collect();
+        let mut spheres: Vec<_> = self.lineages().map(|lineage| Sphere::from(lineage.lod.sphere)).collect();
         spheres.dedup();
         let inherited = Inherited {
             error: self.lineages().map(|lineage| lineage.lod.error).max().unwrap_or(0),
@@ -249,8 +249,12 @@ impl Members {
         let adjacency = patch.adjacency();
         let Stated { error, distance, border_drift } =
             stated::error(&patch, &adjacency, errors, inherited, rung, context);
+        let mut lod = Lod { sphere: Sphere::enclosing(&spheres).into(), error };
+        // Balls reach past any vertex, and a pose takes a group out of its core.
+        if cloud.is_none() && context.skin.is_none() {
+            lod = lod.with_core(patch.vertices.iter().map(|vertex| vertex.position), inherited.error);
+        }
         let meshlets = patch.split(&adjacency);
-        let lod = Lod { sphere: Sphere::enclosing(&spheres), error };
         let boxes = meshlets.iter().map(|meshlet| Aabb::of(meshlet.positions())).collect();
         let lineage = Lineage { lod, source_group: NO_GROUP, distance, border_drift };
         (meshlets, Coarser { boxes, cloud, lineage, part: None })

@@ -10,7 +10,7 @@ use super::{
     packing,
     pages::GroupPart,
 };
-use crate::asset::{Group, NODE_WIDTH, Node, Tagged};
+use crate::asset::{Group, LodSphere, NODE_WIDTH, Node, Tagged};
 
 #[derive(Default)]
 pub(super) struct Tree {
@@ -56,9 +56,8 @@ impl Tree {
     }
 }
 
-fn enclose_children(node: &Node) -> Sphere {
-    let used = node.lod_spheres.iter().filter(|sphere| sphere[3] > 0.0);
-    Sphere::enclosing(&used.map(|&[x, y, z, radius]| Sphere { center: [x, y, z].into(), radius }).collect::<Vec<_>>())
+fn enclose_children(node: &Node) -> LodSphere {
+    Sphere::enclosing(&node.used_spheres().map(Sphere::from).collect::<Vec<_>>()).into()
 }
 
 /// The leaves of the least full tree that has room for `leaves`.

@@ -12,6 +12,7 @@ use super::{
 };
 
 /// What is known of the finer groups that a group is made from.
+#[derive(Clone, Copy)]
 pub(super) struct Inherited {
     /// The bits of a half.
     pub error: u16,

@@ -21,8 +21,8 @@ const FLOAT: f64 = 4.0 * f32::EPSILON as f64;
 pub const ROUNDING: f64 = 1.0 / 128.0;
 /// The same where the hardware clips, which makes new vertices and rounds those too.
 pub const CLIPPING: f64 = 1.0 / 16.0;
-/// How far a cut for an error of one pixel may be from the source. Quadrics estimate that distance, and do not bound it.
-pub const ABOUT_A_PIXEL: f64 = 1.5;
+/// How far a cut for an error of one pixel may be from the source.
+pub const A_PIXEL: f64 = 1.0 + CLIPPING;
 
 /// `fault` says what is wrong with a pixel, if anything is: what it has, and what is allowed.
 pub fn each<A: Depict, B: Depict>(

@@ -10,7 +10,7 @@ use image::{Rgba, RgbaImage};
 
 use super::{
     Checked, Rig,
-    compare::{self, ABOUT_A_PIXEL, ROUNDING},
+    compare::{self, A_PIXEL, ROUNDING},
     rig::During,
     scenes::{face_pixels, spanning},
     shapes::{self, CUBE, Prop, ROCK, texture},
@@ -77,7 +77,7 @@ fn a_new_limit_takes_effect_or_is_refused(rig: &Rig) -> Checked {
     let limit = page_bytes(&BOULDER) / 4;
     stage.renderer.render(&stage.camera)?;
     stage.change(|settings| settings.pool_bytes = Some(limit))?;
-    let short = stage.expect_still(ABOUT_A_PIXEL)?.report.streaming;
+    let short = stage.expect_still(A_PIXEL)?.report.streaming;
     ensure!(short.is_pool_short && short.pool_bytes <= limit, "a limit of {limit} gave {short:?}");
 
     for bytes in [100, u64::MAX] {

@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3, UVec2};
 
 use super::{
     Checked, Rig,
-    compare::{self, ABOUT_A_PIXEL, ROUNDING},
+    compare::{self, A_PIXEL, ROUNDING},
     overdraw::{self, Scale},
     rig::During,
     scenes::Yard,
@@ -75,7 +75,7 @@ fn a_cut_stays_within_its_error(rig: &Rig) -> Checked {
     let mut counts = vec![rock.mesh.triangles.len() as u64 / 2];
     for distance in [2.0, 6.0, 20.0, 80.0] {
         stage.camera = perspective([0.3 * distance, 0.2 * distance, distance], [0.0; 3]);
-        counts.push(stage.expect_still(ABOUT_A_PIXEL).during(format!("from {distance}"))?.report.drawn().triangles);
+        counts.push(stage.expect_still(A_PIXEL).during(format!("from {distance}"))?.report.drawn().triangles);
     }
     ensure!(counts.is_sorted_by(|near, far| near > far), "the triangles do not fall with distance: {counts:?}");
     Ok(())
@@ -100,7 +100,7 @@ fn mirrored_stretched_and_sheared_instances(rig: &Rig) -> Checked {
         stage.place(&CUBE, transform * at([1.2, 0.5, 0.0], [0.3; 3]) * turn)?;
         stage.place(&ROCK, at([0.0, 0.0, distance / 2.0], [0.0; 3]))?;
         stage.camera = perspective(DVec3::new(0.03, 0.2, 1.0) * distance, [0.0; 3]);
-        for (error_pixels, reach) in [(0.0, ROUNDING), (1.0, ABOUT_A_PIXEL)] {
+        for (error_pixels, reach) in [(0.0, ROUNDING), (1.0, A_PIXEL)] {
             stage.change(|settings| settings.error_pixels = error_pixels)?;
             stage.expect_still(reach).during(format!("{name}, error {error_pixels}"))?.expect_covered(0.05)?;
         }
@@ -113,7 +113,7 @@ fn orthographic_detail_follows_zoom_alone(rig: &Rig) -> Checked {
     stage.place(&ROCK, DAffine3::IDENTITY)?;
     let mut triangles = |distance: f64, width: f64| -> Checked<u64> {
         stage.camera = orthographic([0.0, 0.0, distance], [0.0; 3], width);
-        Ok(stage.expect_still(ABOUT_A_PIXEL)?.report.drawn().triangles)
+        Ok(stage.expect_still(A_PIXEL)?.report.drawn().triangles)
     };
     let [near, far, wide] = [triangles(3.0, 4.0)?, triangles(300.0, 4.0)?, triangles(3.0, 32.0)?];
     ensure!(near == far && wide < near / 2, "{near} triangles from near, {far} from far, {wide} zoomed out");
@@ -128,7 +128,7 @@ fn flying_through_a_mesh(rig: &Rig) -> Checked {
     for step in 0..12 {
         let along = f64::from(step) / 11.0 * 1.5 - 0.75;
         stage.camera = perspective([along, 0.1, 0.2 * along], [(3.0 * along).cos(), along, (3.0 * along).sin()]);
-        stage.expect_still(ABOUT_A_PIXEL).during(format!("step {step}"))?.expect_covered(1.0)?;
+        stage.expect_still(A_PIXEL).during(format!("step {step}"))?.expect_covered(1.0)?;
         scale.expect(&mut stage, |writes| writes == 1).during(format!("step {step}"))?;
     }
     Ok(())
@@ -143,7 +143,7 @@ fn tiny_and_vast_meshes(rig: &Rig) -> Checked {
         stage.place(&Prop::plain(mesh), DAffine3::IDENTITY)?;
         let eye = DVec3::new(1.0, 1.0, 3.5) * f64::from(scale);
         stage.camera = Camera::look_at(eye, DVec3::ZERO, Projection::default());
-        let frame = stage.expect_still(ABOUT_A_PIXEL).during(format!("at {scale}"))?;
+        let frame = stage.expect_still(A_PIXEL).during(format!("at {scale}"))?;
         Checked::Ok((frame.depth.map(|depth| depth / scale), frame.report.drawn().triangles))
     };
     let (depth, triangles) = draw(1.0)?;

@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 
 use super::{
     Checked, Rig,
-    compare::{self, ABOUT_A_PIXEL, ROUNDING},
+    compare::{self, A_PIXEL, ROUNDING},
     rig::During,
     scenes::Yard,
     shapes::{CUBE, ROCK, SIEVE},
@@ -94,5 +94,5 @@ fn a_view_past_the_queue_limit_fails_alone(rig: &Rig) -> Checked {
     let outcome = stage.renderer.settle(&stage.camera);
     ensure!(matches!(outcome, Err(Error::TooDetailed(_))), "full detail gave {outcome:?}");
     stage.change(|settings| settings.error_pixels = 1.0)?;
-    stage.expect_still(ABOUT_A_PIXEL)?.expect_covered(0.02)
+    stage.expect_still(A_PIXEL)?.expect_covered(0.02)
 }

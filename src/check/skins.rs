@@ -4,7 +4,7 @@ use glam::{DAffine3, DQuat, DVec3, DVec4, UVec2, Vec2};
 
 use super::{
     Checked, Rig,
-    compare::{self, ABOUT_A_PIXEL, ROUNDING},
+    compare::{self, A_PIXEL, ROUNDING},
     film::{Film, total},
     overdraw::{self, Scale},
     puppet::{CURTAIN, FLAG, FUR, Puppet, SHEET, SLEEVE, Troupe, WORM},
@@ -133,7 +133,7 @@ fn levels_stay_within_a_pixel(rig: &Rig) -> Checked {
             troupe.pose(&mut stage, |puppet, _| puppet.chain(zigzag))?;
             let frame = stage.still()?;
             frame.expect_covered(0.01)?;
-            compare::near_thin(&frame.depth, &troupe.snapshot(&stage).reference(&stage), ABOUT_A_PIXEL)
+            compare::near_thin(&frame.depth, &troupe.snapshot(&stage).reference(&stage), A_PIXEL)
                 .during(format!("{radians} radians and a slide of {slide}"))?;
             drawn.push(frame.report.drawn().triangles);
         }

@@ -99,7 +99,7 @@ fn a_small_pool_settles_and_says_so(rig: &Rig) -> Checked {
     stage.place(&PLANET, DAffine3::IDENTITY)?;
     for eye in [[0.0, 1.0, 3.0], [-3.0, -1.0, 0.0]] {
         stage.camera = perspective(eye, [0.0; 3]);
-        let settled = stage.expect_still(compare::ABOUT_A_PIXEL)?;
+        let settled = stage.expect_still(compare::A_PIXEL)?;
         for index in 0..12 {
             let frame = stage.frame()?;
             let before = settled.report.streaming;

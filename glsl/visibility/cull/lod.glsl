@@ -1,5 +1,6 @@
 // The LOD rule, which docs/derivations.md derives. Traversal and the cluster cull see the same group from two
 // shaders, and a hole opens if they round differently. So both call the one `precise` function here.
+#include "resident/bits.glsl"
 #include "visibility/cull/posed_bounds.glsl"
 #include "visibility/queue.glsl"
 #include "visibility/transform.glsl"
@@ -9,12 +10,12 @@ struct Sphere {
     float radius;
 };
 
-// A local sphere, in the world and relative to the eye.
+// A local sphere, in the world and relative to the eye. The sign of its radius says only whether it has a core.
 Sphere placeSphere(Eye eye, InstanceRecord instance, vec4 local) {
     precise vec3 center = fma(instance.z_axis, local.zzz, positionFrom(eye, instance));
     center = fma(instance.y_axis, local.yyy, center);
     center = fma(instance.x_axis, local.xxx, center);
-    precise float radius = local.w * instance.scale;
+    precise float radius = abs(local.w) * instance.scale;
     return Sphere(center, radius);
 }
 
@@ -48,6 +49,18 @@ float projectedPixels(Eye eye, InstanceRecord instance, vec4 localSphere, float 
     return pixelsOver(eye, instance, divisors, localLength);
 }
 
+// The same for a group's error. If its sphere has a core, the whole error lies only in that. The rest of the sphere is
+// there for the groups below, and counts with a share that is more than any of theirs.
+float rigidPixels(Eye eye, InstanceRecord instance, vec4 lodSphere, float error) {
+    float inSphere = projectedPixels(eye, instance, lodSphere, error);
+    if (lodSphere.w >= 0) return inSphere;
+
+    precise float coreShare = float(field(floatBitsToUint(lodSphere.w), 0, CORE_BITS)) * (1.0 / CORE_STEPS);
+    precise float coreRadius = coreShare * lodSphere.w;
+    precise float outsideCore = OUTER_ERROR_SHARE * inSphere;
+    return max(projectedPixels(eye, instance, vec4(lodSphere.xyz, coreRadius), error), outsideCore);
+}
+
 // The same in a skinned instance. Posed, a group lies between the places where its joints take its sphere, and also
 // in the sphere of the whole pose. More joints and a larger sphere can only give more pixels, as the rule needs.
 float posedPixels(Eye eye, InstanceRecord instance, vec4 lodSphere, uvec4 jointSet, float posedError) {
@@ -63,7 +76,7 @@ float posedPixels(Eye eye, InstanceRecord instance, vec4 lodSphere, uvec4 jointS
 
 // For a group's error.
 float errorPixels(Eye eye, InstanceRecord instance, vec4 lodSphere, uvec4 jointSet, float error) {
-    if (!isSkinned(instance)) return projectedPixels(eye, instance, lodSphere, error);
+    if (!isSkinned(instance)) return rigidPixels(eye, instance, lodSphere, error);
     PoseRecord pose = poseOf(instance);
     precise float posedError = error * (error < PARTING_ERROR ? pose.error_scale : pose.parting_error_scale);
     return posedPixels(eye, instance, lodSphere, jointSet, posedError);

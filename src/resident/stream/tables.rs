@@ -167,9 +167,10 @@ fn leaves_from_coarse_to_fine(mesh: &BakedMesh, first_node: u32) -> Vec<LeafReco
 
 /// It shares the centre of the largest, which as a rule holds the others already.
 fn sphere_round_children(node: &Node) -> Vec4 {
-    let spheres = node.lod_spheres.map(Vec4::from).into_iter().filter(|sphere| sphere.w > 0.0);
-    let center = spheres.clone().max_by(|a, b| a.w.total_cmp(&b.w)).unwrap_or_default().truncate();
-    center.extend(spheres.map(|sphere| sphere.truncate().distance(center) + sphere.w).fold(0.0, f32::max))
+    let spheres = node.used_spheres();
+    let largest = spheres.clone().max_by(|a, b| a.radius().total_cmp(&b.radius()));
+    let center = largest.map(|sphere| sphere.center).unwrap_or_default();
+    center.extend(spheres.map(|sphere| sphere.center.distance(center) + sphere.radius()).fold(0.0, f32::max))
 }
 
 fn with_flag(state: u32, flag: u32, is_set: bool) -> u32 {

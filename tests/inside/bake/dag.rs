@@ -12,12 +12,21 @@ use vkgrit::{
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lod {
     pub sphere: Vec4,
+    /// The radius of its core, if it has one.
+    pub core: Option<f32>,
     pub error: f32,
 }
 
+/// As docs/format.md has it.
+pub const SHARE_OUTSIDE_CORE: f32 = 13.0 / 16.0;
+
 impl Lod {
-    fn new(sphere: [f32; 4], error_bits: u32) -> Self {
-        Self { sphere: sphere.into(), error: f16::from_bits(error_bits as u16).to_f32() }
+    fn new([x, y, z, radius]: [f32; 4], error_bits: u32) -> Self {
+        Self {
+            sphere: Vec4::new(x, y, z, radius.abs()),
+            core: (radius < 0.0).then(|| radius.abs() * f32::from(radius.to_bits() as u8) / 256.0),
+            error: f16::from_bits(error_bits as u16).to_f32(),
+        }
     }
 
     pub fn of(cluster: &DecodedCluster) -> Self {
@@ -26,7 +35,8 @@ impl Lod {
 
     /// The angle that the error covers at most.
     pub fn seen_from(self, eye: Vec3) -> f32 {
-        self.error / (eye.distance(self.sphere.truncate()) - self.sphere.w).max(1.0)
+        let within = |radius: f32| self.error / (eye.distance(self.sphere.truncate()) - radius).max(1.0);
+        self.core.map_or(within(self.sphere.w), |core| within(core).max(SHARE_OUTSIDE_CORE * within(self.sphere.w)))
     }
 
     fn encloses(self, inner: Self) -> bool {
@@ -45,7 +55,7 @@ impl<'a> Dag<'a> {
     pub fn checked(mesh: &'a BakedMesh) -> Self {
         let page = |page| mesh.decode_page(page).unwrap().into_iter().map(Some).collect();
         let mut pages: Vec<Vec<_>> = (0..mesh.pages.len() as u32).map(page).collect();
-        let unset = Lod { sphere: Vec4::ZERO, error: 0.0 };
+        let unset = Lod { sphere: Vec4::ZERO, core: None, error: 0.0 };
         let mut dag = Self { mesh, groups: vec![(unset, Vec::new()); mesh.groups.len()] };
         let (_, depth) = dag.walk(0, &mut pages);
         assert_eq!(depth, mesh.depth);
@@ -67,7 +77,7 @@ impl<'a> Dag<'a> {
             let below: Vec<_> = if part == 0 {
                 let inner =
                     (0..NODE_WIDTH).map(|slot| lod(&self.mesh.nodes[child], slot)).filter(|lod| lod.error > 0.0);
-                assert!(child > index && inner.clone().count() > 1);
+                assert!(child > index && inner.clone().count() > 1 && own.core.is_none());
                 inner.for_each(|inner| assert!(own.encloses(inner) && own.error >= inner.error));
                 let (below, child_height) = self.walk(child, pages);
                 height = height.max(child_height + 1);
@@ -115,6 +125,9 @@ impl<'a> Dag<'a> {
             for cluster in clusters {
                 let own = Lod::of(cluster);
                 assert!(lod.error > own.error && lod.encloses(own), "{lod:?} over {own:?}");
+                assert!(lod.core.is_none() || SHARE_OUTSIDE_CORE * lod.error > own.error, "{lod:?} over {own:?}");
+                let is_in = |core: f32| cluster.positions.iter().all(|it| it.distance(own.sphere.truncate()) < core);
+                assert!(own.core.is_none_or(is_in), "{own:?}");
                 assert!(cluster.positions.iter().all(|position| position.abs().cmple(self.mesh.extent).all()));
                 assert!(cluster.positions.iter().all(|position| position.abs().max_element() <= LOCAL_RADIUS));
                 check_cluster(cluster);

@@ -6,6 +6,7 @@ pub mod dag;
 pub mod distance;
 mod honesty;
 mod input;
+mod lod_rule;
 mod precision;
 mod reduction;
 #[cfg(feature = "test-data")]
