@@ -6,7 +6,7 @@ use super::{
     inlays::Inlays,
     patch::Patch,
     simplify::{Effort, Errors, Simplifier},
-    splats::{Cloud, ERROR_A_CELL, Gatherer, Shards},
+    splats::{Cloud, ERROR_A_CELL, Gatherer, HAZE_ERROR_A_CELL, Shards},
 };
 use crate::asset::MAX_CLUSTER_TRIANGLES;
 
@@ -116,7 +116,8 @@ pub(super) fn halve(
     // Shards take their corners' own weights, which finishing replaces with merged ones.
     let cloud = gatherer.gather(dissolving, cell, context);
     let (patch, mut errors) = simplifier.finish();
-    errors.looks = errors.looks.max(ERROR_A_CELL * cell);
+    // The cloud may state more, once it has its balls.
+    errors.looks = errors.looks.max(HAZE_ERROR_A_CELL * cell);
     Halved { patch, cloud, errors }
 }
 

@@ -1,7 +1,7 @@
 //! Tells how a cloud's shards lie, which decides the model that its splats get and the error that they have.
 
 use super::{
-    cloud::{Ball, ERROR_A_CELL},
+    cloud::Ball,
     flat::FlatSample,
     grille::{GRILLE_ERROR_A_CELL, GrilleFit},
     paving::{Bevels, is_paved},
@@ -19,9 +19,10 @@ pub(super) enum Arrangement {
 }
 
 impl Arrangement {
-    pub fn error_a_cell(self) -> f32 {
+    /// The error in which the grid's ripple does not show. Shards that lie at random hide it.
+    pub fn ripple_a_cell(self) -> f32 {
         match self {
-            Self::AtRandom => ERROR_A_CELL,
+            Self::AtRandom => 0.0,
             Self::Grille => GRILLE_ERROR_A_CELL,
             Self::Sheet => SHEET_ERROR_A_CELL,
         }

@@ -17,6 +17,8 @@ use crate::{
 
 /// The error of a cell of side 1: a ball reaches about this far past what it stands for.
 pub(in crate::bake) const ERROR_A_CELL: f32 = 0.6;
+/// The same in a [haze](super::haze). No cloud has less.
+pub(in crate::bake) const HAZE_ERROR_A_CELL: f32 = 0.42;
 /// At this radius the balls of a full grid add up to an even haze:
 /// it puts the first zero of their spectrum on the grid's.
 pub(super) const RADIUS_A_CELL: f32 = 1.02;
@@ -73,6 +75,11 @@ impl Ball {
 impl Cloud {
     pub fn radius(&self) -> f32 {
         radius_for(self.cell)
+    }
+
+    /// What its balls may stray by in a pose.
+    pub(super) fn posed_error(&self) -> f32 {
+        self.balls.iter().filter_map(|ball| Some(ball.following?.error)).fold(0.0, f32::max)
     }
 
     pub fn aabb(&self) -> Aabb {

@@ -7,7 +7,7 @@ use glam::IVec3;
 use super::{
     binning::{Binning, CELL_BITS, Face, PIECE_SHARE},
     cell::Cell,
-    cloud::{Ball, Cloud, ERROR_A_CELL},
+    cloud::{Ball, Cloud},
     footing::{Footing, Surveyor},
     occupancy::{Home, Occupancy},
     shard::{Dissolved, Paint, Shard, Support, piece_count},
@@ -103,8 +103,7 @@ impl<'a> Gatherer<'a> {
             new_shards.push(trace, triangle, skin);
         }
         let extent = self.old_extent.union(Aabb::of(new_shards.shards().iter().flat_map(|shard| shard.corners)));
-        let error = ERROR_A_CELL * cell;
-        Some(Cloud { balls: Vec::new(), error, cell, shards: self.ranges, new_shards, extent })
+        Some(Cloud { balls: Vec::new(), error: 0.0, cell, shards: self.ranges, new_shards, extent })
     }
 }
 
@@ -139,7 +138,6 @@ pub(super) fn fill(cloud: &mut Cloud, store: &ShardList, context: &MeshContext) 
     let radius = cloud.radius();
     cloud.balls =
         cells.into_iter().zip(masses).map(|(it, mass)| it.into_ball(mass, &binning, radius, context)).collect();
-    cloud.error += cloud.balls.iter().filter_map(|ball| Some(ball.following?.error)).fold(0.0, f32::max);
     cloud.balls.sort_by_key(|ball| ball.material);
     cloud.balls.chunk_by_mut(|a, b| a.material == b.material).for_each(sort_into_clusters);
 }

@@ -13,6 +13,7 @@ mod flat;
 mod footing;
 mod gather;
 mod grille;
+mod haze;
 mod lobes;
 mod occupancy;
 mod overlap;
@@ -31,7 +32,7 @@ mod unevenness;
 mod weights;
 
 pub(super) use self::{
-    cloud::{Ball, Cloud, ERROR_A_CELL},
+    cloud::{Ball, Cloud, ERROR_A_CELL, HAZE_ERROR_A_CELL},
     gather::Gatherer,
     shard::{Dissolved, Support},
     store::Shards,

@@ -8,7 +8,7 @@ use glam::{IVec3, Vec3A};
 
 use super::{
     binning::{Bin, Binning, Face, PIECE_SHARE},
-    cloud::{ERROR_A_CELL, RADIUS_A_CELL},
+    cloud::{HAZE_ERROR_A_CELL, RADIUS_A_CELL},
 };
 
 /// In square cells. A splat of this area would stop about 2% of the rays through its middle.
@@ -17,7 +17,7 @@ const MOST_GUEST_AREA: f32 = 0.04;
 const MOST_GUEST_SHARE: f32 = 0.25;
 /// In cells, from a ball's centre to a piece's middle. Then all of the piece lies within the error of the ball, before
 /// that is lifted off its support.
-const MOST_REACH: f32 = RADIUS_A_CELL + ERROR_A_CELL - PIECE_SHARE;
+const MOST_REACH: f32 = RADIUS_A_CELL + HAZE_ERROR_A_CELL - PIECE_SHARE;
 const MOST_REACH_AN_AXIS: f32 = MOST_REACH / SQRT_3;
 const SQRT_3: f32 = 1.732_051;
 /// Guests leave their host's centre at least this many cells to move in.

@@ -41,7 +41,7 @@ pub(super) fn correct(cloud: &mut Cloud, shards: &[Shard], bvh: &Bvh) {
             let arrangement = correct_zone(balls, cloud.cell, shards_a_splat, &window);
             // Strays show no ripple, but either side of a wall does.
             if 3 * balls.len() > unburied {
-                cloud.error = cloud.error.max(arrangement.error_a_cell() * cloud.cell);
+                cloud.error = cloud.error.max(arrangement.ripple_a_cell() * cloud.cell);
                 if parting::would_show(balls, arrangement, &window) {
                     cloud.error = cloud.error.max(PARTING_ERROR);
                 }

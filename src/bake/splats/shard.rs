@@ -77,6 +77,8 @@ pub(super) struct Shard {
     pub color: Vec3,
     /// The share of it that a mask or blending leaves.
     pub opacity: f32,
+    /// Of the whole part that it comes from.
+    pub island_area: f32,
     pub paint: Paint,
     pub is_double_sided: bool,
     pub footing: Footing,
@@ -127,6 +129,7 @@ impl Shard {
                     corners,
                     color,
                     opacity,
+                    island_area: context.island_areas[triangle[0].point as usize],
                     paint,
                     is_double_sided,
                     footing: Footing::default(),
@@ -143,6 +146,7 @@ impl Shard {
             corners: Vec3::AXES.map(|axis| dissolved.corners[0].position + axis * size),
             color: Vec3::ZERO,
             opacity: TRACE_OPACITY,
+            island_area: size * size,
             paint: Paint::of(&Dissolved { support: Support::Nothing, ..*dissolved }, palette),
             is_double_sided: false,
             footing: Footing::default(),

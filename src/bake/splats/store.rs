@@ -4,7 +4,13 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{cloud::Cloud, exposure, gather, overlap, overlay, shard_list::ShardList};
+use super::{
+    cloud::{Cloud, ERROR_A_CELL, HAZE_ERROR_A_CELL},
+    exposure, gather,
+    haze::is_haze,
+    overlap, overlay,
+    shard_list::ShardList,
+};
 use crate::bake::{bvh::Bvh, context::MeshContext};
 
 /// All of one mesh's.
@@ -39,6 +45,8 @@ impl Shards {
             gather::fill(cloud, &self.all, context);
             overlap::correct(cloud, self.all.shards(), bvh);
             overlay::correct(cloud, self.all.shards(), bvh, &context.palette);
+            let error_a_cell = if is_haze(cloud, self.all.shards()) { HAZE_ERROR_A_CELL } else { ERROR_A_CELL };
+            cloud.error = cloud.error.max(error_a_cell * cloud.cell + cloud.posed_error());
         });
     }
 }

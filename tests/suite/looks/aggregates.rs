@@ -17,6 +17,19 @@ fn leaves_stay_as_dense() {
 }
 
 #[test]
+fn a_haze_keeps_its_straight_sides_and_its_twigs() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut vector = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
+    let twig = |_| {
+        let (start, turn) = (0.7 * vector(), Quat::from_rotation_arc(Vec3::X, vector().normalize()));
+        moved(tube(0.004, 0.3, 6), |at| start + turn * at)
+    };
+    let bush = joined((0..60).map(twig).chain([leaves(8000, 2)]));
+    let dark = Material { double_sided: true, ..paint(0.01, 0.02, 0.01) };
+    assert_dissolves_unseen(painted(bush, dark), &[(Vec3::Z, 1.3), (ASLANT, 1.8), (Vec3::X, 2.4)], 2500);
+}
+
+#[test]
 fn leaves_keep_their_two_sides_apart() {
     let tops = moved(leaves(5000, 3), |at| at * Vec3::new(1.0, 0.3, 1.0));
     let facing = |is_up: bool| {
