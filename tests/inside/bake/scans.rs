@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use vkgrit::{asset::Content, import};
+use vkgrit::{asset::Content, glam::DVec3, import};
 
 use super::{
     dag::Dag,
@@ -41,14 +41,20 @@ fn the_dragon_is_honest_by_its_shape_alone() {
 }
 
 #[test]
-fn every_model_ends_in_a_few_triangles() {
+fn every_model_keeps_its_triangles_and_bounds_and_ends_in_a_few() {
     let manifest: Vec<serde_json::Value> =
         serde_json::from_slice(&std::fs::read(folder().join("manifest.json")).unwrap()).unwrap();
     let mut meshes = 0;
-    for name in manifest.iter().map(|entry| entry["path"].as_str().unwrap()) {
-        // Which files are read is for the importer's tests to say.
-        let Ok(model) = import::read(&folder().join(name)) else { continue };
-        for mesh in &try_bake(model).unwrap().meshes {
+    for entry in manifest.iter().filter(|entry| entry["triangles"] != 0) {
+        let name = entry["path"].as_str().unwrap();
+        let asset = try_bake(import::read(&folder().join(name)).unwrap()).unwrap();
+        let triangles: u64 = asset.instances.iter().map(|it| asset.meshes[it.mesh as usize].source_triangles).sum();
+        assert_eq!(entry["triangles"], triangles, "{name}");
+        let [min, max]: [DVec3; 2] =
+            ["bbox_min", "bbox_max"].map(|key| serde_json::from_value(entry[key].clone()).unwrap());
+        let is_near = |got: DVec3, wanted| got.abs_diff_eq(wanted, 1e-5 * min.distance(max));
+        assert!(is_near(asset.bounds[0], min) && is_near(asset.bounds[1], max), "{name}: {:?}", asset.bounds);
+        for mesh in &asset.meshes {
             Dag::checked(mesh);
             assert!(mesh.levels.last().unwrap().triangles <= 6, "{name}: {:?}", mesh.levels);
             meshes += 1;

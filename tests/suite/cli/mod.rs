@@ -10,8 +10,6 @@ mod grit;
 mod interrupt;
 mod looks;
 mod outputs;
-#[cfg(feature = "test-data")]
-mod public;
 mod render;
 mod sequences;
 #[cfg(unix)]

@@ -122,7 +122,7 @@ fn an_output_replaces_an_empty_file_and_its_own_kind_under_any_name() {
     for _ in 0..2 {
         folder.run(&format!("render {QUICK} --out a.png --stats stats"));
         folder.run(&format!("bench {QUICK} --warmup 0 --json results --csv rows"));
-        folder.run("check barriers/ --validate=off --junit junit");
+        folder.run("check the_bounds_are_those --validate=off --junit junit");
         folder.run("report results --out page");
         folder.run("report results");
     }
