@@ -92,7 +92,7 @@ use crate::{
 };
 
 /// Changes whenever the same model and settings would bake to other bytes.
-pub const BAKE_VERSION: u32 = 20;
+pub const BAKE_VERSION: u32 = 21;
 
 /// This many texels take about as long to bake as one triangle takes in one level.
 const TEXELS_A_TRIANGLE: usize = 16;

@@ -11,7 +11,7 @@ use vkgrit::{
     scene::{Builtin, Motion},
 };
 
-pub const VERSION: u32 = 10;
+pub const VERSION: u32 = 11;
 
 /// The self-tests that a device must pass first. They compare every pixel with the CPU reference.
 pub const CASES: [&str; 12] = [

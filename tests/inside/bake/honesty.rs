@@ -110,7 +110,10 @@ fn only_a_thin_cloud_of_specks_states_less_than_half_the_radius_of_its_balls() {
     let least_error_a_radius = |source: Mesh| {
         let asset = baked(source);
         let dag = Dag::checked(&asset.meshes[0]);
-        let splats = dag.groups.iter().flat_map(|(_, clusters)| clusters).filter(|it| !it.splats.is_empty());
+        // In cells that are large enough, even a bar is a speck.
+        let first = dag.mesh.levels.iter().find(|level| level.splats > 0).unwrap();
+        let cut = dag.cut_at((first.error / dag.mesh.scale) as f32 * 1.0001);
+        let splats = cut.into_iter().filter(|it| !it.splats.is_empty());
         splats.map(|it| dag::Lod::of(it).error / dag::size_of_parts(it)).reduce(f32::min).unwrap()
     };
     assert!(least_error_a_radius(leaves(3000, 1)) < 0.5);

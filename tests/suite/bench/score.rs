@@ -11,11 +11,11 @@ use vkgrit::{
 use super::*;
 use crate::meddler::{Fault, meddle};
 
-const SUITE_VERSION: u32 = 10;
+const SUITE_VERSION: u32 = 11;
 
 /// For each scene of the quick suite, its source triangles and those drawn. If these change, so has what a score
 /// means: raise the suite's version, and measure the results that are shipped again.
-const WORK_OF_VERSION_10: [(&str, u64, f64); 5] = [
+const WORK_OF_VERSION_11: [(&str, u64, f64); 5] = [
     ("dense", 4_915_200, 462_981.0),
     ("instances", 4_027_695_116, 683_928.0),
     ("gallery", 11_077_380, 133_179.0),
@@ -44,7 +44,7 @@ fn the_quick_suite_times_each_path_on_the_work_of_its_version() {
     assert_eq!(results["suite_version"], SUITE_VERSION);
     assert!(["date", "os", "cpu", "driver"].iter().all(|key| results[key].as_str().unwrap().len() > 3), "{results}");
 
-    for (facts, (name, source, drawn)) in results["scenes"].as_array().unwrap().iter().zip(WORK_OF_VERSION_10) {
+    for (facts, (name, source, drawn)) in results["scenes"].as_array().unwrap().iter().zip(WORK_OF_VERSION_11) {
         assert_eq!((facts["name"].as_str(), facts["source_triangles"].as_u64()), (Some(name), Some(source)));
         let jpeg = base64::prelude::BASE64_STANDARD.decode(facts["picture"].as_str().unwrap()).unwrap();
         assert_eq!(vkgrit::image::load_from_memory(&jpeg).unwrap().width(), 320);

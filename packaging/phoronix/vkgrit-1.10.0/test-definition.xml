@@ -2,14 +2,14 @@
 <PhoronixTestSuite>
   <TestInformation>
     <Title>vkgrit</Title>
-    <AppVersion>Suite 10</AppVersion>
+    <AppVersion>Suite 11</AppVersion>
     <Description>Draws virtualized geometry through Vulkan with no window: dense meshes, a million instances, a textured interior, foliage and thin parts. It times mesh shaders, vertex shaders, a compute rasterizer and their best mix, and gives no result if the driver draws wrongly. It runs the vkgrit that is on the PATH.</Description>
     <ResultScale>Frames Per Second</ResultScale>
     <Proportion>HIB</Proportion>
     <TimesToRun>2</TimesToRun>
   </TestInformation>
   <TestProfile>
-    <Version>1.9.0</Version>
+    <Version>1.10.0</Version>
     <SupportedPlatforms>Linux, Windows</SupportedPlatforms>
     <SoftwareType>Benchmark</SoftwareType>
     <TestType>Graphics</TestType>

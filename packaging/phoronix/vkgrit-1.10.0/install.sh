@@ -7,7 +7,7 @@ cat >vkgrit <<END
 #!/bin/sh
 "$binary" score "\$@" >"\$LOG_FILE" 2>&1
 echo \$? >~/test-exit-status
-results=\$(grep '^score=.* suite=10 ' "\$LOG_FILE" | tr ' ' '\n' | sed -nE 's/^(auto|mesh|vertex|compute)=([0-9.]+)/result_\1 \2/p')
+results=\$(grep '^score=.* suite=11 ' "\$LOG_FILE" | tr ' ' '\n' | sed -nE 's/^(auto|mesh|vertex|compute)=([0-9.]+)/result_\1 \2/p')
 echo "\$results" >>"\$LOG_FILE"
 END
 chmod +x vkgrit
