@@ -252,7 +252,7 @@ impl Members {
         let mut lod = Lod { sphere: Sphere::enclosing(&spheres).into(), error };
         // Balls reach past any vertex, and a pose takes a group out of its core.
         if cloud.is_none() && context.skin.is_none() {
-            lod = lod.with_core(patch.vertices.iter().map(|vertex| vertex.position), inherited.error);
+            lod = lod.with_core_round(patch.vertices.iter().map(|vertex| vertex.position), inherited.error);
         }
         let meshlets = patch.split(&adjacency);
         let boxes = meshlets.iter().map(|meshlet| Aabb::of(meshlet.positions())).collect();

@@ -20,7 +20,7 @@ pub(super) struct Lod {
 
 impl Lod {
     /// Gives it a core round the `positions` of its simplified form, if the errors below it are small enough for one.
-    pub fn with_core(self, positions: impl Iterator<Item = Vec3>, inherited_error: u16) -> Self {
+    pub fn with_core_round(self, positions: impl Iterator<Item = Vec3>, inherited_error: u16) -> Self {
         let [own, above_inherited] = [self.error, inherited_error + 1].map(|bits| f16::from_bits(bits).to_f32());
         if above_inherited > OUTER_ERROR_SHARE * own {
             return self;

@@ -56,7 +56,7 @@ float rigidPixels(Eye eye, InstanceRecord instance, vec4 lodSphere, float error)
     if (lodSphere.w >= 0) return inSphere;
 
     precise float coreShare = float(field(floatBitsToUint(lodSphere.w), 0, CORE_BITS)) * (1.0 / CORE_STEPS);
-    precise float coreRadius = coreShare * lodSphere.w;
+    precise float coreRadius = coreShare * abs(lodSphere.w);
     precise float outsideCore = OUTER_ERROR_SHARE * inSphere;
     return max(projectedPixels(eye, instance, vec4(lodSphere.xyz, coreRadius), error), outsideCore);
 }

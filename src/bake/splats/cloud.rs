@@ -15,11 +15,12 @@ use crate::{
     bake::bounds::Aabb,
 };
 
-/// The error of a cell of side 1: a ball reaches about this far past what it stands for.
+/// The error of a cell of side 1: a ball is half as dense about this far past what it stands for.
 pub(in crate::bake) const ERROR_A_CELL: f32 = 0.6;
-/// The same in a [haze](super::haze). No cloud has less.
+/// The same in a [haze](super::haze), where that blur hardly shows. It was found by pictures of random leaves. No cloud
+/// has less.
 pub(in crate::bake) const HAZE_ERROR_A_CELL: f32 = 0.42;
-/// At this radius the balls of a full grid add up to an even haze:
+/// At this radius the balls of a full grid add up to an even density:
 /// it puts the first zero of their spectrum on the grid's.
 pub(super) const RADIUS_A_CELL: f32 = 1.02;
 

@@ -13,10 +13,10 @@ use super::{
 
 /// In square cells. A splat of this area would stop about 2% of the rays through its middle.
 const MOST_GUEST_AREA: f32 = 0.04;
-/// A guest also has at most this share of its host's area, so a thin haze stays where it is.
+/// A guest also has at most this share of its host's area, so a sparse cloud stays where it is.
 const MOST_GUEST_SHARE: f32 = 0.25;
-/// In cells, from a ball's centre to a piece's middle. Then all of the piece lies within the error of the ball, before
-/// that is lifted off its support.
+/// In cells, from a ball's centre to a piece's middle. Then all of the piece lies within the least error of the ball,
+/// before that is lifted off its support. Which error its cloud will state is not yet known.
 const MOST_REACH: f32 = RADIUS_A_CELL + HAZE_ERROR_A_CELL - PIECE_SHARE;
 const MOST_REACH_AN_AXIS: f32 = MOST_REACH / SQRT_3;
 const SQRT_3: f32 = 1.732_051;

@@ -17,9 +17,9 @@ use super::{
 };
 use crate::{asset::PARTING_ERROR, bake::bvh::Bvh};
 
-/// Splats that speak for a large cloud, which is a haze if they stop less than this share of the rays.
+/// Splats that speak for a large cloud, which is sparse if they stop less than this share of the rays.
 const SAMPLED_SPLATS: usize = 24;
-const HAZE_COVERAGE: f32 = 0.55;
+const SPARSE_COVERAGE: f32 = 0.55;
 /// Rays for a splat, from every direction.
 const LEAST_RAYS: usize = 16;
 const MOST_RAYS: usize = 128;
@@ -60,14 +60,14 @@ fn correct_zone<'a>(
 ) -> Arrangement {
     let arrangement = arrangement::correct(balls, cell, window);
     let mut balls: Vec<_> = balls.iter_mut().map(|ball| &mut **ball).filter(|it| it.splat.grille.is_none()).collect();
-    // Rays from every way miss a thin sheet so often that it would pass for a haze.
+    // Rays from every way miss a thin sheet so often that it would pass for sparse.
     if arrangement != Arrangement::Sheet && balls.len() > 8 * SAMPLED_SPLATS {
-        // In a thin haze, one gain for all is quicker and less noisy than a few rays each.
+        // In a sparse cloud, one gain for all is quicker and less noisy than a few rays each.
         let sampled = balls.iter().step_by(balls.len() / SAMPLED_SPLATS);
         let tallies: Vec<_> = sampled.map(|ball| window(ball).cast(None, 2 * LEAST_RAYS)).collect();
         let sum = |value: fn(&Tally) -> f32| tallies.iter().map(value).sum::<f32>();
         let crossings = sum(|tally| tally.crossings);
-        if sum(|tally| tally.stopped) < HAZE_COVERAGE * sum(|tally| tally.rays) && crossings > 0.0 {
+        if sum(|tally| tally.stopped) < SPARSE_COVERAGE * sum(|tally| tally.rays) && crossings > 0.0 {
             let gain = sum(|tally| tally.gain() * tally.crossings) / crossings;
             balls.iter_mut().for_each(|ball| ball.amplify(gain));
             return arrangement;

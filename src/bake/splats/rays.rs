@@ -53,6 +53,8 @@ pub(super) struct RayWindow<'a> {
     footing: Footing,
     pub cell: f32,
     radius: f32,
+    /// Of each ray from the window, either way.
+    reach: f32,
     /// With none, the window faces each ray.
     plane: Option<WindowPlane>,
     points: EvenPoints,
@@ -67,6 +69,7 @@ impl<'a> RayWindow<'a> {
             footing,
             cell,
             radius: WINDOW * cell,
+            reach: cell,
             plane: None,
             points: EvenPoints::seeded_by(center),
             shards,
@@ -77,6 +80,11 @@ impl<'a> RayWindow<'a> {
     /// The same over a radius of this many cells.
     pub fn over(&self, cells: f32) -> Self {
         Self { radius: cells * self.cell, ..*self }
+    }
+
+    /// The same with rays that reach this many cells either way.
+    pub fn through(&self, cells: f32) -> Self {
+        Self { reach: cells * self.cell, ..*self }
     }
 
     /// The same with other rays, for each `turn`.
@@ -143,8 +151,8 @@ impl<'a> RayWindow<'a> {
         let aside = Vec2::from_angle(TAU * around) * radial.sqrt() * self.radius;
         let offset = right * aside.x + up * aside.y;
         let (offset, reach) = match self.plane {
-            Some(plane) => (plane.stretch(offset, direction), self.cell / plane.normal.dot(direction).abs()),
-            None => (offset, self.cell),
+            Some(plane) => (plane.stretch(offset, direction), self.reach / plane.normal.dot(direction).abs()),
+            None => (offset, self.reach),
         };
         Ray { origin: self.center + offset, direction, reach }
     }

@@ -6,9 +6,7 @@ use rayon::prelude::*;
 
 use super::{
     cloud::{Cloud, ERROR_A_CELL, HAZE_ERROR_A_CELL},
-    exposure, gather,
-    haze::is_haze,
-    overlap, overlay,
+    exposure, gather, haze, overlap, overlay,
     shard_list::ShardList,
 };
 use crate::bake::{bvh::Bvh, context::MeshContext};
@@ -41,11 +39,15 @@ impl Shards {
         for ((range, _), exposures) in arrivals.into_iter().zip(measured) {
             all[range].iter_mut().zip(exposures.unwrap_or_default()).for_each(|(shard, it)| shard.exposure = it);
         }
-        clouds.into_par_iter().with_max_len(1).for_each(|cloud| {
+        clouds.par_iter_mut().with_max_len(1).for_each(|cloud| {
             gather::fill(cloud, &self.all, context);
             overlap::correct(cloud, self.all.shards(), bvh);
             overlay::correct(cloud, self.all.shards(), bvh, &context.palette);
-            let error_a_cell = if is_haze(cloud, self.all.shards()) { HAZE_ERROR_A_CELL } else { ERROR_A_CELL };
+        });
+        let look_alike = haze::look_alike(clouds.iter().flat_map(|cloud| &cloud.balls), &context.palette);
+        clouds.into_par_iter().with_max_len(1).for_each(|cloud| {
+            let is_haze = look_alike && haze::is_haze(cloud, self.all.shards(), bvh);
+            let error_a_cell = if is_haze { HAZE_ERROR_A_CELL } else { ERROR_A_CELL };
             cloud.error = cloud.error.max(error_a_cell * cloud.cell + cloud.posed_error());
         });
     }

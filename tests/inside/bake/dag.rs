@@ -39,6 +39,10 @@ impl Lod {
         self.core.map_or(within(self.sphere.w), |core| within(core).max(SHARE_OUTSIDE_CORE * within(self.sphere.w)))
     }
 
+    fn core_holds(self, cluster: &DecodedCluster) -> bool {
+        self.core.is_none_or(|core| cluster.positions.iter().all(|it| it.distance(self.sphere.truncate()) < core))
+    }
+
     fn encloses(self, inner: Self) -> bool {
         self.sphere.truncate().distance(inner.sphere.truncate()) + inner.sphere.w < self.sphere.w
     }
@@ -126,8 +130,10 @@ impl<'a> Dag<'a> {
                 let own = Lod::of(cluster);
                 assert!(lod.error > own.error && lod.encloses(own), "{lod:?} over {own:?}");
                 assert!(lod.core.is_none() || SHARE_OUTSIDE_CORE * lod.error > own.error, "{lod:?} over {own:?}");
-                let is_in = |core: f32| cluster.positions.iter().all(|it| it.distance(own.sphere.truncate()) < core);
-                assert!(own.core.is_none_or(is_in), "{own:?}");
+                // A core holds what its group became, and the source that it stands for.
+                let is_source = cluster.record.source_group == NO_GROUP;
+                assert!(own.core_holds(cluster) && (!is_source || lod.core_holds(cluster)), "{lod:?} over {own:?}");
+                assert!(own.core.is_none() || (cluster.splats.is_empty() && self.mesh.skin.is_none()));
                 assert!(cluster.positions.iter().all(|position| position.abs().cmple(self.mesh.extent).all()));
                 assert!(cluster.positions.iter().all(|position| position.abs().max_element() <= LOCAL_RADIUS));
                 check_cluster(cluster);

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use vkgrit::{
     asset::{BakedMesh, DecodedCluster, Level},
     bake::{BakeSettings, bake},
-    glam::{Quat, Vec2, Vec3},
+    glam::Vec2,
     import::{Mesh, Model},
 };
 
@@ -102,35 +102,5 @@ fn the_error_covers_leaves_that_dissolve() {
                 "{corner} at {level:?}"
             );
         }
-    }
-}
-
-#[test]
-fn only_a_thin_cloud_of_specks_states_less_than_half_the_radius_of_its_balls() {
-    let least_error_a_radius = |source: Mesh| {
-        let asset = baked(source);
-        let dag = Dag::checked(&asset.meshes[0]);
-        // In cells that are large enough, even a bar is a speck.
-        let first = dag.mesh.levels.iter().find(|level| level.splats > 0).unwrap();
-        let cut = dag.cut_at((first.error / dag.mesh.scale) as f32 * 1.0001);
-        let splats = cut.into_iter().filter(|it| !it.splats.is_empty());
-        splats.map(|it| dag::Lod::of(it).error / dag::size_of_parts(it)).reduce(f32::min).unwrap()
-    };
-    assert!(least_error_a_radius(leaves(3000, 1)) < 0.5);
-
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut vector = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
-    let bar = |_| {
-        let (start, turn) = (vector(), Quat::from_rotation_arc(Vec3::X, vector().normalize()));
-        moved(tube(0.006, 0.8, 12), |at| start + turn * at)
-    };
-    let bars = joined((0..150).map(bar));
-    let heap = joined((0..20_000).map(|_| {
-        let corner = vector();
-        moved(cube(), |at| corner + 0.03 * at)
-    }));
-    let carpet = moved(leaves(3000, 1), |at| at * Vec3::new(1.0, 0.01, 1.0));
-    for (name, source) in [("bars", bars), ("heap", heap), ("carpet", carpet)] {
-        assert!(least_error_a_radius(source) > 0.55, "{name}");
     }
 }

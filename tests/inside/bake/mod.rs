@@ -4,6 +4,7 @@ mod attributes;
 mod clusters;
 pub mod dag;
 pub mod distance;
+mod haze;
 mod honesty;
 mod input;
 mod lod_rule;
